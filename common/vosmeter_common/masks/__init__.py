@@ -1,0 +1,1 @@
+"""The encodings in which masks travel, and the row runs that they are decoded to."""

@@ -1,0 +1,147 @@
+"""A frame's objects as row runs: the one form in which masks are measured."""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from vosmeter_common.native import Int32s, Int32Table, helper, kernel
+
+# Columns of `Shapes.runs`. STOP is the first column after the run.
+ROW, START, STOP = range(3)
+# Columns of `Shapes.table`. END_RUN, BOTTOM and RIGHT are exclusive.
+ID, FIRST_RUN, END_RUN, AREA, TOP, BOTTOM, LEFT, RIGHT = range(8)
+TABLE_COLUMNS = 8
+
+
+@dataclass(slots=True)
+class Shapes:
+    """The objects that have a pixel in one frame, by rising id. They may overlap.
+
+    An object's runs are in raster order, and no two of them touch within a row.
+    """
+
+    height: int
+    width: int
+    ids: list[int]
+    table: Int32Table
+    runs: Int32Table
+
+    @property
+    def nbytes(self) -> int:
+        return self.table.nbytes + self.runs.nbytes
+
+    def runs_of(self, object_id: int) -> Int32Table:
+        """An (n, 3) view, which is empty if the object is not in this frame."""
+        if object_id not in self.ids:
+            return self.runs[:0]
+        entry = self.table[self.ids.index(object_id)]
+        return self.runs[entry[FIRST_RUN] : entry[END_RUN]]
+
+    def area_of(self, object_id: int) -> int:
+        return int(self.table[self.ids.index(object_id), AREA]) if object_id in self.ids else 0
+
+    def digest(self) -> bytes:
+        """The same for the same pixels, however they were encoded."""
+        header = np.array([self.height, self.width, len(self.ids)], np.int32)
+        return hashlib.sha256(b"".join((header.data, self.table.data, self.runs.data))).digest()[:16]
+
+    def only(self, ids: Iterable[int]) -> "Shapes":
+        return of_objects(self.height, self.width, {each: self.runs_of(each) for each in ids})
+
+    def renamed(self, names: Mapping[int, int]) -> "Shapes":
+        """Objects that get the same name become one."""
+        new_ids = [names.get(each, each) for each in self.ids]
+        if new_ids == self.ids:
+            return self
+        if len(new_ids) == 1:
+            table = self.table.copy()
+            table[0, ID] = new_ids[0]
+            return Shapes(self.height, self.width, new_ids, table, self.runs)
+        parts: dict[int, list[Int32Table]] = {}
+        for old_id, new_id in zip(self.ids, new_ids, strict=True):
+            parts.setdefault(new_id, []).append(self.runs_of(old_id))
+        return of_objects(self.height, self.width, {name: _union(runs) for name, runs in parts.items()})
+
+    def without(self, runs: Int32Table) -> "Shapes":
+        """These objects with the pixels of `runs` cleared."""
+        return of_objects(
+            self.height, self.width, {each: _difference(self.runs_of(each), runs) for each in self.ids}
+        )
+
+
+def of_objects(height: int, width: int, objects: Mapping[int, Int32Table]) -> Shapes:
+    """Join each object's own runs. Objects without any are left out."""
+    ids = sorted(each for each, runs in objects.items() if len(runs))
+    runs = np.concatenate([np.empty((0, 3), np.int32), *(objects[each] for each in ids)])
+    table = np.zeros((len(ids), TABLE_COLUMNS), np.int32)
+    table[:, ID] = ids
+    _tabulate(np.array([len(objects[each]) for each in ids], np.int32), runs, table)
+    return Shapes(height, width, ids, table, runs)
+
+
+@helper
+def tabulate(run_counts: Int32s, runs: Int32Table, table: Int32Table) -> None:
+    """Fill in every column of the table but the ids."""
+    end = 0
+    for index in range(len(run_counts)):
+        first, end = end, end + run_counts[index]
+        area, left, right = 0, runs[first, START], runs[first, STOP]
+        for run in range(first, end):
+            area += runs[run, STOP] - runs[run, START]
+            left, right = min(left, runs[run, START]), max(right, runs[run, STOP])
+        table[index, FIRST_RUN], table[index, END_RUN], table[index, AREA] = first, end, area
+        table[index, TOP], table[index, BOTTOM] = runs[first, ROW], runs[end - 1, ROW] + 1
+        table[index, LEFT], table[index, RIGHT] = left, right
+
+
+@kernel
+def _tabulate(run_counts: Int32s, runs: Int32Table, table: Int32Table) -> int:
+    tabulate(run_counts, runs, table)
+    return 0
+
+
+def _union(parts: list[Int32Table]) -> Int32Table:
+    if len(parts) == 1:
+        return parts[0]
+    runs = np.concatenate(parts)
+    runs = runs[np.argsort(runs[:, ROW].astype(np.int64) << 32 | runs[:, START], kind="stable")]
+    return runs[: _join_touching(runs)]
+
+
+@kernel
+def _join_touching(runs: Int32Table) -> int:
+    count = 0
+    for index in range(len(runs)):
+        row, start, stop = runs[index, ROW], runs[index, START], runs[index, STOP]
+        if count and runs[count - 1, ROW] == row and start <= runs[count - 1, STOP]:
+            runs[count - 1, STOP] = max(runs[count - 1, STOP], stop)
+        else:
+            runs[count, ROW], runs[count, START], runs[count, STOP] = row, start, stop
+            count += 1
+    return count
+
+
+def _difference(runs: Int32Table, cleared: Int32Table) -> Int32Table:
+    left = np.empty((len(runs) + len(cleared), 3), np.int32)
+    return left[: _subtract(runs, cleared, left)]
+
+
+@kernel
+def _subtract(runs: Int32Table, cleared: Int32Table, left: Int32Table) -> int:
+    count = cut = 0
+    for index in range(len(runs)):
+        row, start, stop = runs[index, ROW], runs[index, START], runs[index, STOP]
+        while start < stop:
+            while cut < len(cleared) and (
+                cleared[cut, ROW] < row or (cleared[cut, ROW] == row and cleared[cut, STOP] <= start)
+            ):
+                cut += 1
+            is_cut = cut < len(cleared) and cleared[cut, ROW] == row and cleared[cut, START] < stop
+            piece_stop = cleared[cut, START] if is_cut else stop
+            if piece_stop > start:
+                left[count, ROW], left[count, START], left[count, STOP] = row, start, piece_stop
+                count += 1
+            start = cleared[cut, STOP] if is_cut else stop
+    return count

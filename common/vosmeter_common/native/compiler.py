@@ -1,0 +1,81 @@
+"""Compiles a kernel into an object file. The only module that imports Numba."""
+
+from collections.abc import Callable
+from typing import Any
+
+import llvmlite.binding as llvm
+import numba
+import numpy as np
+from numba import types
+from numba.extending import intrinsic, overload, register_jitable
+
+from vosmeter_common.native import bits
+from vosmeter_common.native.arrays import Layout
+from vosmeter_common.native.kernels import HELPERS, Parameter
+
+# In NumPy's C struct of an array, the data pointer follows the object header; the shape is two words on.
+_DATA = object.__basicsize__ // np.dtype(np.intp).itemsize
+_SHAPE = _DATA + 2
+_NUMBA_TYPES = {int: types.int64, float: types.float64}
+_registered: set[Callable[..., Any]] = set()
+
+
+def _as_instruction(function: Callable[..., int], emit: Callable[[Any, Any], Any]) -> None:
+    def typed(_context: Any, word: Any) -> Any:
+        return types.int64(types.uint64), lambda _context, builder, _signature, words: emit(builder, words[0])
+
+    instruction = intrinsic(typed)
+
+    def implementation(word):  # type: ignore[no-untyped-def]  # Numba compares the two signatures
+        return lambda word: instruction(word)
+
+    overload(function)(implementation)
+
+
+_DEFINED_AT_ZERO = numba.core.cgutils.false_bit
+_as_instruction(bits.popcount, lambda builder, word: builder.ctpop(word))
+_as_instruction(bits.leading_zeros, lambda builder, word: builder.ctlz(word, _DEFINED_AT_ZERO))
+_as_instruction(bits.trailing_zeros, lambda builder, word: builder.cttz(word, _DEFINED_AT_ZERO))
+
+
+def _argument(name: str, parameter: Parameter) -> str:
+    if not isinstance(parameter, Layout):
+        return name
+    shape = "".join(
+        f"carray({name}[{_SHAPE}], {parameter.dimensions}, np.intp)[{axis}], "
+        for axis in range(parameter.dimensions)
+    )
+    return f"carray({name}[{_DATA}], ({shape}), np.{parameter.dtype})"
+
+
+def _entry_point(function: Callable[..., Any], parameters: list[Parameter]) -> Any:
+    """A C function that takes NumPy arrays as the objects they are, which spares Python all unpacking."""
+    names = [f"argument{index}" for index in range(len(parameters))]
+    source = (
+        f"def entry({', '.join(names)}):\n"
+        f"    answer = function({', '.join(map(_argument, names, parameters))})\n"
+        f"    return np.nan if answer == 0 else answer\n"
+    )
+    scope = {"function": function, "carray": numba.carray, "np": np, "__name__": function.__module__}
+    exec(source, scope)
+    arguments = [
+        types.CPointer(types.voidptr) if isinstance(each, Layout) else _NUMBA_TYPES[each]
+        for each in parameters
+    ]
+    return numba.cfunc(types.float64(*arguments), error_model="numpy")(scope["entry"])
+
+
+def compile_object(function: Callable[..., Any], parameters: list[Parameter], symbol: str, machine: Any) -> bytes:
+    """Machine code that exports the kernel as `symbol`, and nothing else."""
+    for each, options in {**HELPERS, function: {}}.items():
+        if each not in _registered:
+            register_jitable(error_model="numpy", **options)(each)
+            _registered.add(each)
+    entry = _entry_point(function, parameters)
+    module = llvm.parse_assembly(entry.inspect_llvm())
+    for definition in (*module.functions, *module.global_variables):
+        if definition.name == entry.native_name:
+            definition.name = symbol
+        elif not definition.is_declaration:
+            definition.linkage = "internal"
+    return bytes(machine.emit_object(module))

@@ -1,0 +1,80 @@
+"""The decorators, and the call from Python into a kernel's machine code."""
+
+import ctypes
+import functools
+import threading
+from collections.abc import Callable
+from typing import Any, Generic, ParamSpec, TypeVar, cast, get_type_hints
+
+import numpy as np
+
+from vosmeter_common.native.arrays import Layout
+
+P = ParamSpec("P")
+Number = TypeVar("Number", int, float)
+Function = TypeVar("Function", bound=Callable[..., Any])
+Parameter = Layout | type
+
+HELPERS: dict[Callable[..., Any], dict[str, Any]] = {}
+_KERNELS: list["kernel[..., Any]"] = []
+_LOADING = threading.Lock()
+_C_TYPES = {int: ctypes.c_int64, float: ctypes.c_double}
+
+
+def helper(function: Function) -> Function:
+    """Let kernels call this function."""
+    HELPERS[function] = {}
+    return function
+
+
+def reordering_helper(function: Function) -> Function:
+    """A helper whose floating-point sums may be reordered, so that they vectorise."""
+    HELPERS[function] = {"fastmath": {"reassoc", "nsz"}}
+    return function
+
+
+class kernel(Generic[P, Number]):
+    """Run this function as machine code, which is compiled or loaded at its first call."""
+
+    def __init__(self, function: Callable[P, Number]) -> None:
+        functools.update_wrapper(self, function)
+        hints = get_type_hints(function, include_extras=True)
+        self._function: Callable[..., Any] = function
+        self._returns: type = hints.pop("return")
+        self._parameters: list[Parameter] = [
+            hint if hint in _C_TYPES else hint.__metadata__[0] for hint in hints.values()
+        ]
+        self._arrays = [
+            (index, np.dtype(parameter.dtype), parameter.dimensions)
+            for index, parameter in enumerate(self._parameters)
+            if isinstance(parameter, Layout)
+        ]
+        self._entry: Callable[..., float] | None = None
+        _KERNELS.append(self)
+
+    def load(self) -> Callable[..., float]:
+        with _LOADING:
+            if self._entry is None:
+                from vosmeter_common.native.linker import entry_address
+
+                arguments = [_C_TYPES.get(cast(type, each), ctypes.py_object) for each in self._parameters]
+                prototype = ctypes.CFUNCTYPE(ctypes.c_double, *arguments)
+                self._entry = prototype(entry_address(self._function, self._parameters))
+            return self._entry
+
+    def __call__(self, *arguments: P.args, **_: P.kwargs) -> Number:
+        for index, dtype, dimensions in self._arrays:
+            array: Any = arguments[index]
+            if array.dtype != dtype or array.ndim != dimensions or not array.flags.c_contiguous:
+                raise TypeError(f"argument {index} must be a contiguous {dimensions}-d array of {dtype}")
+        answer = (self._entry or self.load())(*arguments)
+        # Numba prints a kernel's exception and returns 0, so the entry point sends a real 0 as NaN.
+        if answer == 0:
+            raise RuntimeError(f"the kernel {self._function.__name__} failed; its error is printed above")
+        return self._returns(answer if answer == answer else 0)  # type: ignore[no-any-return]
+
+
+def load_kernels() -> None:
+    """Load every kernel imported so far, so that no frame has to wait for one."""
+    for each in _KERNELS:
+        each.load()

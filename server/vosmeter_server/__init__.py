@@ -1,0 +1,1 @@
+"""The scorer and the gRPC service around it."""

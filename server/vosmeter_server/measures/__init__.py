@@ -1,0 +1,1 @@
+"""J, F and T as pure functions on arrays."""
