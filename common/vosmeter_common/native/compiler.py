@@ -65,7 +65,9 @@ def _entry_point(function: Callable[..., Any], parameters: list[Parameter]) -> A
     return numba.cfunc(types.float64(*arguments), error_model="numpy")(scope["entry"])
 
 
-def compile_object(function: Callable[..., Any], parameters: list[Parameter], symbol: str, machine: Any) -> bytes:
+def compile_object(
+    function: Callable[..., Any], parameters: list[Parameter], symbol: str, machine: Any
+) -> bytes:
     """Machine code that exports the kernel as `symbol`, and nothing else."""
     for each, options in {**HELPERS, function: {}}.items():
         if each not in _registered:

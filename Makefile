@@ -1,0 +1,57 @@
+PYTHON ?= python3
+BIN := .venv/bin
+STUBS_OUT ?= common
+
+.PHONY: demo test lint bench stubs
+
+demo: .venv/plain
+	$(BIN)/vosmeter demo
+
+test: .venv/dev
+	$(BIN)/pytest -n auto --dist loadfile $(ARGS)
+
+lint: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+	$(BIN)/buf lint protos
+
+bench: .venv/dev .venv-rival/ready
+	$(BIN)/python -m compileall -q client common server
+	$(BIN)/python -m benchmarks --rival .venv-rival/bin/python $(ARGS)
+
+# Python's module names follow the import paths, so protoc sees a copy with the package's own.
+stubs: .venv-stubs/ready
+	rm -rf .venv-stubs/protos && mkdir -p .venv-stubs/protos/vosmeter_common/wire/v1
+	for file in protos/vosmeter/v1/*.proto; do \
+		sed 's|import "vosmeter/|import "vosmeter_common/wire/|' $$file \
+			> .venv-stubs/protos/vosmeter_common/wire/v1/$$(basename $$file); \
+	done
+	.venv-stubs/bin/python -m grpc_tools.protoc -I.venv-stubs/protos --python_out=$(STUBS_OUT) \
+		--pyi_out=$(STUBS_OUT) .venv-stubs/protos/vosmeter_common/wire/v1/*.proto
+	.venv-stubs/bin/python -m grpc_tools.protoc -I.venv-stubs/protos --grpc_python_out=$(STUBS_OUT) \
+		$$(grep -l '^service' .venv-stubs/protos/vosmeter_common/wire/v1/*.proto)
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/plain: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/dev: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	touch $@
+
+.venv-rival/ready:
+	$(PYTHON) -m venv .venv-rival
+	.venv-rival/bin/python -m pip install --quiet --no-deps vos-benchmark==0.1.0
+	.venv-rival/bin/python -m pip install --quiet numpy opencv-python-headless pillow scikit-image tqdm
+	touch $@
+
+# Stubs from this version load on protobuf 4.25 and later; newer ones would shut out TensorFlow and wandb.
+.venv-stubs/ready:
+	$(PYTHON) -m venv .venv-stubs
+	.venv-stubs/bin/python -m pip install --quiet grpcio-tools==1.62.3 'setuptools<80'
+	touch $@

@@ -1,0 +1,3 @@
+from vosmeter.cli import main
+
+main()

@@ -1,0 +1,42 @@
+"""The `vosmeter` command. Each subcommand's module imports what is heavy only when it runs."""
+
+import importlib
+import os
+from typing import Any
+
+import click
+
+from vosmeter_common import __version__
+from vosmeter_common.errors import VosmeterError
+
+# Each is a module of this package with a click command named `command`.
+_COMMANDS = ("demo", "eval", "check", "serve")
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return importlib.import_module(f"{__name__}.{cmd_name}").command if cmd_name in _COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except VosmeterError as error:
+            from vosmeter.cli.problems import print_problems
+
+            print_problems(error.problems)
+            ctx.exit(1)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="vosmeter")
+def vosmeter() -> None:
+    """Score video object segmentation: J (region), F (contour) and T (temporal stability)."""
+
+
+def main() -> None:
+    # Nothing here multiplies matrices, and OpenBLAS's idle threads spin on the cores that score.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    vosmeter()

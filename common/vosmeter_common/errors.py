@@ -1,0 +1,199 @@
+"""Everything that vosmeter refuses: the reasons, and the exception that each one raises."""
+
+import enum
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+Side = Literal["prediction", "truth"]
+
+
+class VosmeterError(Exception):
+    """The base of all errors. `problems` holds every cause found; `reason` is that of the first."""
+
+    def __init__(self, *problems: "Problem") -> None:
+        super().__init__(*problems)
+        self.problems = problems
+
+    @property
+    def reason(self) -> "Reason":
+        return self.problems[0].reason
+
+    def __str__(self) -> str:
+        first, others = self.problems[0], len(self.problems) - 1
+        return " ".join(filter(None, [f"{first}.", first.fix, others and f"({others} more in .problems)"]))
+
+
+class InvalidInputError(VosmeterError, ValueError):
+    """The masks or the options are wrong."""
+
+
+class IncompleteError(VosmeterError):
+    """Frames or sequences that the result needs have not arrived."""
+
+
+class LimitError(VosmeterError):
+    """The input is past a stated limit, or a quota is used up. Trying again will not help."""
+
+
+class ConflictError(VosmeterError):
+    """The name is already taken by other masks or other settings."""
+
+
+class NotFoundError(VosmeterError):
+    """There is no such file, data set, sequence or run."""
+
+
+class AuthenticationError(VosmeterError):
+    """The token is missing or unknown."""
+
+
+class PermissionDeniedError(VosmeterError):
+    """The caller may not do this."""
+
+
+class MisconfiguredError(VosmeterError):
+    """The servers are not set up for this."""
+
+
+class AbandonedError(VosmeterError):
+    """The sequence ended without its finish, so it has no result."""
+
+
+class OverloadedError(VosmeterError):
+    """The server is full. The SDK tries again by itself until its deadline."""
+
+
+class UnavailableError(VosmeterError):
+    """No server, or the server's store, could be reached."""
+
+
+class DeadlineError(VosmeterError, TimeoutError):
+    """The other end made no progress in time."""
+
+
+class InternalError(VosmeterError):
+    """A fault in vosmeter."""
+
+
+class Reason(enum.Enum):
+    """Why something was refused. The value travels in the `vosmeter-reason` trailer."""
+
+    error: type[VosmeterError]
+    fix: str
+
+    def __new__(cls, value: str, *_: Any) -> "Reason":
+        member = object.__new__(cls)
+        member._value_ = value
+        return member
+
+    def __init__(self, _value: str, error: type[VosmeterError] = InvalidInputError, fix: str = "") -> None:
+        self.error, self.fix = error, fix
+
+    BAD_OPTION = "bad-option"
+    BAD_ARRAY = "bad-array"
+    MESSAGE_ORDER = "message-order", InvalidInputError, "Send the config, then frames, then the finish."
+    CORRUPT_MASK = "corrupt-mask", InvalidInputError, "Write or copy the mask again."
+    NOT_LABELS = (
+        "not-labels",
+        InvalidInputError,
+        "Save the ids in a PNG without smoothing, or make the masks binary with --threshold.",
+    )
+    PALETTE_AS_GREY = (
+        "palette-as-grey",
+        InvalidInputError,
+        "Save the ids themselves, as Image.fromarray(ids).save(path) does, without .convert('L').",
+    )
+    UNKNOWN_COLOURS = "unknown-colours", InvalidInputError, "Save the ids in a palette or grey PNG."
+    VARYING_ALPHA = "varying-alpha", InvalidInputError, "If the mask is the alpha, pass --channel alpha."
+    SIZE_MISMATCH = (
+        "size-mismatch",
+        InvalidInputError,
+        "Use one size for the whole sequence; --resize scales a prediction to its truth.",
+    )
+    DIFFERENT_REPEAT = "different-repeat", InvalidInputError, "Send each frame once, or the same each time."
+    MIXED_TRUTH = "mixed-truth", InvalidInputError, "Declare the frames that have truth with frames=."
+    BINARY_CONTRADICTED = (
+        "binary-contradicted",
+        InvalidInputError,
+        "Use the same ids in every frame. If 255 is not the object, pass labelled=True.",
+    )
+    UNKNOWN_ID = (
+        "unknown-id",
+        InvalidInputError,
+        "Use the truth's ids; for free proposals, use the protocol davis2017-unsupervised.",
+    )
+    LATE_OBJECT = (
+        "late-object",
+        InvalidInputError,
+        "The protocols sav and mosev2 score objects that enter late.",
+    )
+    TOO_MANY_PROPOSALS = "too-many-proposals", InvalidInputError, "Keep the best 20, numbered from 1."
+    NOTHING_TO_SCORE = (
+        "nothing-to-score",
+        InvalidInputError,
+        "Use truth that is annotated throughout, or leave the sequence out with --sequences.",
+    )
+    BAD_LAYOUT = "bad-layout"
+    FRAME_OFFSET = "frame-offset", InvalidInputError, "Rename the files, or pass --frame-offset."
+    NOT_COMPARABLE = "not-comparable", InvalidInputError, "Score both on the same truth and protocol."
+    MISSING_FRAME = "missing-frame", IncompleteError, "Every scored frame needs a mask, even an empty one."
+    MISSING_SEQUENCE = (
+        "missing-sequence",
+        IncompleteError,
+        "Add them, or narrow the set on purpose with --sequences.",
+    )
+    RUN_INCOMPLETE = "run-incomplete", IncompleteError
+    MASK_TOO_LARGE = "mask-too-large", LimitError
+    MESSAGE_TOO_LARGE = "message-too-large", LimitError
+    ARCHIVE_TOO_LARGE = "archive-too-large", LimitError
+    TOO_MANY_OBJECTS = "too-many-objects", LimitError
+    TOO_MANY_FRAMES = "too-many-frames", LimitError
+    TOO_MANY_WAITING = "too-many-waiting", LimitError, "Send the frames closer to their order."
+    QUOTA = "quota", LimitError
+    CONFLICT = "conflict", ConflictError
+    NOT_FOUND = "not-found", NotFoundError
+    UNAUTHENTICATED = "unauthenticated", AuthenticationError
+    PERMISSION_DENIED = "permission-denied", PermissionDeniedError
+    MISCONFIGURED = "misconfigured", MisconfiguredError
+    STORE_MISMATCH = "store-mismatch", MisconfiguredError, "Start every replica with the same --store."
+    ABANDONED = "abandoned", AbandonedError
+    OVERLOADED = "overloaded", OverloadedError
+    UNAVAILABLE = "unavailable", UnavailableError
+    IDLE = "idle", DeadlineError
+    DEADLINE = "deadline", DeadlineError
+    INTERNAL = "internal", InternalError
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """One cause, and where it lies as far as that is known."""
+
+    reason: Reason
+    cause: str
+    sequence: str | None = None
+    frame: int | None = None
+    side: Side | None = None
+    path: str | None = None
+
+    @property
+    def fix(self) -> str:
+        return self.reason.fix
+
+    def __str__(self) -> str:
+        places = [
+            None if self.sequence is None else f"sequence {self.sequence!r}",
+            None if self.frame is None else f"frame {self.frame}",
+            self.path or self.side,
+        ]
+        place = ", ".join(filter(None, places))
+        return f"{place}: {self.cause}" if place else self.cause
+
+
+def error_of(problems: Sequence[Problem]) -> VosmeterError:
+    return problems[0].reason.error(*problems)
+
+
+def refusal(reason: Reason, cause: str, **place: Any) -> VosmeterError:
+    """The error to raise. `cause` has no full stop; `place` takes the other fields of `Problem`."""
+    return error_of([Problem(reason, cause, **place)])

@@ -1,0 +1,13 @@
+"""How much one sequence may hold. docs/limits.md lists these with the server's own."""
+
+MAX_PIXELS = 40_000_000  # 8192 × 4320 fits
+MAX_SIDE = 16_384
+MAX_RUNS = 5_000_000  # in one side of one frame; pure noise at 4K fits
+MAX_OBJECTS = 1_024
+MAX_ID = 2**31 - 1
+MAX_FRAMES = 250_000  # an hour at 60 frames a second
+MAX_FRAME_NUMBER = 2**53  # timestamps fit, and every number is exact as a float
+MAX_SCORES = 2_500_000  # objects × frames
+MAX_WAITING_BYTES = 256 * 2**20  # what frames keep until their neighbour arrives
+MAX_MESSAGE_BYTES = 64 * 2**20
+MAX_NAME_LENGTH = 256

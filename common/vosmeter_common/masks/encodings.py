@@ -1,0 +1,100 @@
+"""The forms in which masks travel. Nothing here is trusted until it is decoded."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(slots=True)
+class Png:
+    """The bytes of a PNG file."""
+
+    data: bytes
+
+    @property
+    def nbytes(self) -> int:
+        return len(self.data)
+
+
+@dataclass(slots=True)
+class Runs:
+    """Row by row, `lengths[i]` pixels of `labels[i]`. Both are little-endian; lengths have four bytes."""
+
+    height: int
+    width: int
+    lengths: bytes
+    labels: bytes
+    label_bytes: int
+
+    @property
+    def nbytes(self) -> int:
+        return len(self.lengths) + len(self.labels)
+
+
+@dataclass(slots=True)
+class Raw:
+    """Row by row, one little-endian label for each pixel."""
+
+    height: int
+    width: int
+    labels: bytes
+    label_bytes: int
+
+    @property
+    def nbytes(self) -> int:
+        return len(self.labels)
+
+
+@dataclass(slots=True)
+class CocoRle:
+    """COCO's compressed run-length string of one binary mask."""
+
+    height: int
+    width: int
+    counts: bytes
+
+    @property
+    def nbytes(self) -> int:
+        return len(self.counts)
+
+
+Mask = Png | Runs | Raw | CocoRle
+
+
+@dataclass(slots=True)
+class LabelMap:
+    """All objects in one mask, with 0 for background. If `ids` is given, label k stands for `ids[k - 1]`."""
+
+    mask: Mask
+    ids: tuple[int, ...] = ()
+
+    @property
+    def nbytes(self) -> int:
+        return self.mask.nbytes
+
+
+@dataclass(slots=True)
+class ObjectMasks:
+    """One mask for each id, set where it is not 0. They may overlap, and 0 can be an id."""
+
+    masks: Mapping[int, Mask]
+
+    @property
+    def nbytes(self) -> int:
+        return sum(mask.nbytes for mask in self.masks.values())
+
+
+Masks = LabelMap | ObjectMasks
+
+
+def flat_runs(labels: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.uint32]]:
+    """The value and the length of each run of a non-empty array, in row order."""
+    pixels = labels.reshape(-1)
+    starts = np.empty(len(pixels) + 1, np.bool_)
+    starts[0] = starts[-1] = True
+    np.not_equal(pixels[1:], pixels[:-1], out=starts[1:-1])
+    edges = starts.nonzero()[0]
+    return pixels[edges[:-1]], (edges[1:] - edges[:-1]).astype("<u4")

@@ -1,0 +1,134 @@
+"""Results as JSON. docs/results.md describes the format."""
+
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import asdict, fields, replace
+from pathlib import Path
+from typing import Any
+
+from vosmeter_common.errors import Reason, VosmeterError, error_of, refusal
+from vosmeter_common.results.dataset import Provenance, Result
+from vosmeter_common.results.sequence import FlickerEvent, ObjectResult, SequenceResult, frame_name
+from vosmeter_common.results.summary import Scored, Statistics, Summary
+
+FORMAT = 1
+_SEQUENCE_FACTS = [
+    each.name for each in fields(SequenceResult) if each.name not in ("objects", "events", "measures")
+]
+
+
+def dump_result(result: Result) -> dict[str, Any]:
+    summary = _dump_measures(result)
+    if result.summary.t_of_all is not None:
+        summary["T"] |= {"covers": "stable sequences", "mean_of_all": result.summary.t_of_all}
+    return {
+        "format": FORMAT,
+        "protocol": result.protocol,
+        "summary": summary,
+        "truth_digest": result.truth_digest,
+        "provenance": _listed(asdict(result.provenance)),
+        "tags": None if result.tags is None else _listed(result.tags),
+        "sequences": [_dump_sequence(each) for each in result.sequences],
+        "objects": [_dump_object(each) for each in result.objects],
+    }
+
+
+def read_result(path: str | os.PathLike[str]) -> Result:
+    try:
+        return parse_result(Path(path).read_bytes())
+    except OSError as error:
+        raise refusal(Reason.NOT_FOUND, str(error.strerror), path=str(path)) from None
+    except VosmeterError as error:
+        raise error_of([replace(error.problems[0], path=str(path))]) from None
+
+
+def parse_result(text: str | bytes) -> Result:
+    try:
+        document = json.loads(text)
+        if document["format"] == FORMAT:
+            return _load_result(document)
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        raise refusal(Reason.BAD_OPTION, f"this is not a vosmeter result ({error!r})") from None
+    raise refusal(
+        Reason.BAD_OPTION, f"this result has format {document['format']!r}; upgrade vosmeter to read it"
+    )
+
+
+def dump_event(event: FlickerEvent) -> dict[str, Any]:
+    return _listed(asdict(event)) | {"frames": [frame_name(number) for number in event.frames]}
+
+
+def _load_result(document: Mapping[str, Any]) -> Result:
+    objects: dict[str, list[ObjectResult]] = {entry["name"]: [] for entry in document["sequences"]}
+    for entry in document["objects"]:
+        objects[entry["sequence"]].append(_load_object(entry))
+    summary = document["summary"]
+    return Result(
+        document["protocol"],
+        Summary(_load_measures(summary), summary.get("T", {}).get("mean_of_all")),
+        tuple(_load_sequence(entry, objects[entry["name"]]) for entry in document["sequences"]),
+        Provenance(**_tupled(document["provenance"])),
+        None if document["tags"] is None else _tupled(document["tags"]),
+    )
+
+
+def _dump_sequence(sequence: SequenceResult) -> dict[str, Any]:
+    facts = _listed({name: getattr(sequence, name) for name in _SEQUENCE_FACTS})
+    return facts | {"events": [dump_event(event) for event in sequence.events]}
+
+
+def _load_sequence(entry: Mapping[str, Any], objects: list[ObjectResult]) -> SequenceResult:
+    events = (FlickerEvent(**_tupled(each) | {"frames": _numbers(each)}) for each in entry["events"])
+    facts = _tupled({name: entry[name] for name in _SEQUENCE_FACTS})
+    return SequenceResult(**facts, objects=tuple(objects), events=tuple(events))
+
+
+def _dump_object(result: ObjectResult) -> dict[str, Any]:
+    entry = {
+        "sequence": result.sequence,
+        "id": result.id,
+        "proposal": result.proposal,
+        "frames": [frame_name(number) for number in result.frames],
+        **_dump_measures(result),
+    }
+    if "T" in entry:
+        entry["T"]["undefined"] = {frame_name(number): why for number, why in result.t_undefined.items()}
+    return entry
+
+
+def _load_object(entry: Mapping[str, Any]) -> ObjectResult:
+    undefined = {int(name): why for name, why in entry.get("T", {}).get("undefined", {}).items()}
+    return ObjectResult(
+        entry["sequence"], entry["id"], _numbers(entry), _load_measures(entry), undefined, entry["proposal"]
+    )
+
+
+def _dump_measures(scored: Scored) -> dict[str, Any]:
+    dumped: dict[str, Any] = scored.blends
+    for name, each in scored.measures.items():
+        parts = {"recall": each.recall, "decay": each.decay, "values": list(each.values) or None}
+        dumped[name] = {"mean": each.mean} | {
+            part: value for part, value in parts.items() if value is not None
+        }
+    return dumped
+
+
+def _load_measures(entry: Mapping[str, Any]) -> dict[str, Statistics]:
+    return {
+        name: Statistics(each["mean"], each.get("recall"), each.get("decay"), tuple(each.get("values", ())))
+        for name, each in entry.items()
+        if isinstance(each, dict)
+    }
+
+
+def _numbers(entry: Mapping[str, Any]) -> tuple[int, ...]:
+    return tuple(map(int, entry["frames"]))
+
+
+def _listed(entry: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: list(value) if isinstance(value, tuple) else value for key, value in entry.items()}
+
+
+def _tupled(entry: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: tuple(value) if isinstance(value, list) else value for key, value in entry.items()}

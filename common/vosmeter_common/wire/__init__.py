@@ -1,0 +1,1 @@
+"""The gRPC contract in Python: generated stubs, and conversions to and from them."""

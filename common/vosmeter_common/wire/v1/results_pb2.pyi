@@ -1,0 +1,87 @@
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class SequenceResult(_message.Message):
+    __slots__ = ("name", "protocol", "tolerance", "height_pixels", "width_pixels", "measures", "objects", "truth_digest", "prediction_digest", "binary_truth", "derived_attributes", "warnings", "events")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    PROTOCOL_FIELD_NUMBER: _ClassVar[int]
+    TOLERANCE_FIELD_NUMBER: _ClassVar[int]
+    HEIGHT_PIXELS_FIELD_NUMBER: _ClassVar[int]
+    WIDTH_PIXELS_FIELD_NUMBER: _ClassVar[int]
+    MEASURES_FIELD_NUMBER: _ClassVar[int]
+    OBJECTS_FIELD_NUMBER: _ClassVar[int]
+    TRUTH_DIGEST_FIELD_NUMBER: _ClassVar[int]
+    PREDICTION_DIGEST_FIELD_NUMBER: _ClassVar[int]
+    BINARY_TRUTH_FIELD_NUMBER: _ClassVar[int]
+    DERIVED_ATTRIBUTES_FIELD_NUMBER: _ClassVar[int]
+    WARNINGS_FIELD_NUMBER: _ClassVar[int]
+    EVENTS_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    protocol: str
+    tolerance: float
+    height_pixels: int
+    width_pixels: int
+    measures: _containers.RepeatedCompositeFieldContainer[Statistics]
+    objects: _containers.RepeatedCompositeFieldContainer[ObjectResult]
+    truth_digest: str
+    prediction_digest: str
+    binary_truth: bool
+    derived_attributes: _containers.RepeatedScalarFieldContainer[str]
+    warnings: _containers.RepeatedScalarFieldContainer[str]
+    events: _containers.RepeatedCompositeFieldContainer[FlickerEvent]
+    def __init__(self, name: _Optional[str] = ..., protocol: _Optional[str] = ..., tolerance: _Optional[float] = ..., height_pixels: _Optional[int] = ..., width_pixels: _Optional[int] = ..., measures: _Optional[_Iterable[_Union[Statistics, _Mapping]]] = ..., objects: _Optional[_Iterable[_Union[ObjectResult, _Mapping]]] = ..., truth_digest: _Optional[str] = ..., prediction_digest: _Optional[str] = ..., binary_truth: bool = ..., derived_attributes: _Optional[_Iterable[str]] = ..., warnings: _Optional[_Iterable[str]] = ..., events: _Optional[_Iterable[_Union[FlickerEvent, _Mapping]]] = ...) -> None: ...
+
+class ObjectResult(_message.Message):
+    __slots__ = ("id", "frames", "measures", "t_undefined", "proposal")
+    class TUndefinedEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: int
+        value: str
+        def __init__(self, key: _Optional[int] = ..., value: _Optional[str] = ...) -> None: ...
+    ID_FIELD_NUMBER: _ClassVar[int]
+    FRAMES_FIELD_NUMBER: _ClassVar[int]
+    MEASURES_FIELD_NUMBER: _ClassVar[int]
+    T_UNDEFINED_FIELD_NUMBER: _ClassVar[int]
+    PROPOSAL_FIELD_NUMBER: _ClassVar[int]
+    id: int
+    frames: _containers.RepeatedScalarFieldContainer[int]
+    measures: _containers.RepeatedCompositeFieldContainer[Statistics]
+    t_undefined: _containers.ScalarMap[int, str]
+    proposal: int
+    def __init__(self, id: _Optional[int] = ..., frames: _Optional[_Iterable[int]] = ..., measures: _Optional[_Iterable[_Union[Statistics, _Mapping]]] = ..., t_undefined: _Optional[_Mapping[int, str]] = ..., proposal: _Optional[int] = ...) -> None: ...
+
+class Statistics(_message.Message):
+    __slots__ = ("measure", "mean", "recall", "decay", "values")
+    MEASURE_FIELD_NUMBER: _ClassVar[int]
+    MEAN_FIELD_NUMBER: _ClassVar[int]
+    RECALL_FIELD_NUMBER: _ClassVar[int]
+    DECAY_FIELD_NUMBER: _ClassVar[int]
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    measure: str
+    mean: float
+    recall: float
+    decay: float
+    values: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, measure: _Optional[str] = ..., mean: _Optional[float] = ..., recall: _Optional[float] = ..., decay: _Optional[float] = ..., values: _Optional[_Iterable[float]] = ...) -> None: ...
+
+class FlickerEvent(_message.Message):
+    __slots__ = ("kind", "object", "frames", "box_pixels", "severity", "other_object")
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    OBJECT_FIELD_NUMBER: _ClassVar[int]
+    FRAMES_FIELD_NUMBER: _ClassVar[int]
+    BOX_PIXELS_FIELD_NUMBER: _ClassVar[int]
+    SEVERITY_FIELD_NUMBER: _ClassVar[int]
+    OTHER_OBJECT_FIELD_NUMBER: _ClassVar[int]
+    kind: str
+    object: int
+    frames: _containers.RepeatedScalarFieldContainer[int]
+    box_pixels: _containers.RepeatedScalarFieldContainer[int]
+    severity: float
+    other_object: int
+    def __init__(self, kind: _Optional[str] = ..., object: _Optional[int] = ..., frames: _Optional[_Iterable[int]] = ..., box_pixels: _Optional[_Iterable[int]] = ..., severity: _Optional[float] = ..., other_object: _Optional[int] = ...) -> None: ...
