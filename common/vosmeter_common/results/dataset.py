@@ -9,7 +9,8 @@ from typing import Any
 
 from vosmeter_common import __version__
 from vosmeter_common.protocols import protocol_named
-from vosmeter_common.results import davis2016
+from vosmeter_common.results import davis2016, wording
+from vosmeter_common.results.attributes import AttributeScores, Tags, attribute_table
 from vosmeter_common.results.sequence import ObjectResult, SequenceResult
 from vosmeter_common.results.summary import Scored, Statistics, Summary, mean_of, mean_over
 
@@ -43,19 +44,22 @@ class Result(Scored):
     summary: Summary
     sequences: tuple[SequenceResult, ...] = field(default=(), repr=False)
     provenance: Provenance = field(default=Provenance(), repr=False)
-    tags: Mapping[str, tuple[str, ...]] | None = field(default=None, repr=False)
+    tags: Tags | None = field(default=None, repr=False)
     """Each tagged sequence's given attributes. None means that derived ones stand in."""
     measures: Mapping[str, Statistics] = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "measures", self.summary.measures)
 
+    def __str__(self) -> str:
+        return "\n".join(wording.summary_lines(self))
+
     @classmethod
     def of(
         cls,
         sequences: Iterable[SequenceResult],
         provenance: Provenance | None = None,
-        tags: Mapping[str, tuple[str, ...]] | None = None,
+        tags: Tags | None = None,
     ) -> "Result":
         """Sum up one or more sequences that were scored under one protocol."""
         ordered = tuple(sorted(sequences, key=lambda sequence: sequence.name))
@@ -72,6 +76,11 @@ class Result(Scored):
         """The figures by which the protocol's benchmark ranks, as far as they were measured."""
         means = self.means
         return {name: means[name] for name in protocol_named(self.protocol).headline if name in means}
+
+    @property
+    def attributes(self) -> dict[str, AttributeScores]:
+        """The paper's attribute table, by tag."""
+        return attribute_table(self.sequences, self.tags)
 
     @property
     def truth_digest(self) -> str | None:

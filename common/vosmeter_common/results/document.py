@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from vosmeter_common.errors import Reason, VosmeterError, error_of, refusal
+from vosmeter_common.results.attributes import AttributeScores
 from vosmeter_common.results.dataset import Provenance, Result
 from vosmeter_common.results.sequence import FlickerEvent, ObjectResult, SequenceResult, frame_name
 from vosmeter_common.results.summary import Scored, Statistics, Summary
@@ -26,6 +27,7 @@ def dump_result(result: Result) -> dict[str, Any]:
         "format": FORMAT,
         "protocol": result.protocol,
         "summary": summary,
+        "attributes": {tag: _dump_attribute(each) for tag, each in result.attributes.items()},
         "truth_digest": result.truth_digest,
         "provenance": _listed(asdict(result.provenance)),
         "tags": None if result.tags is None else _listed(result.tags),
@@ -71,6 +73,13 @@ def _load_result(document: Mapping[str, Any]) -> Result:
         Provenance(**_tupled(document["provenance"])),
         None if document["tags"] is None else _tupled(document["tags"]),
     )
+
+
+def _dump_attribute(scores: AttributeScores) -> dict[str, Any]:
+    # The paper's gain is that of J.
+    gains = {"gain" if name == "J" else f"{name}_gain": gain for name, gain in scores.gains.items()}
+    counts = {"sequences": scores.sequences, "without": scores.without}
+    return {**counts, **scores.means, **gains, "derived": scores.derived}
 
 
 def _dump_sequence(sequence: SequenceResult) -> dict[str, Any]:

@@ -1,0 +1,1 @@
+"""Results for people: the terminal's tables, comparisons and the HTML report."""

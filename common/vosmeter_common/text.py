@@ -1,0 +1,42 @@
+"""Plain text for terminals. A table library would take longer to import than this takes to print."""
+
+import unicodedata
+from collections.abc import Sequence
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, so that a name cannot move the cursor or forge a line."""
+    if text.isprintable():
+        return text
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+
+
+def score_text(value: float | None, *, signed: bool = False) -> str:
+    """Three decimals, as papers print them, and a dash where undefined."""
+    if value is None:
+        return "-"
+    rounded = round(value, 3) + 0.0  # adding zero turns -0.0 into 0.0
+    return f"{rounded:+.3f}" if signed else f"{rounded:.3f}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def aligned(rows: Sequence[Sequence[str]], *, labels: int = 1) -> list[str]:
+    """One line a row. The first `labels` columns are flush left, and the others flush right."""
+    cells = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+
+    def padded(column: int, cell: str) -> str:
+        padding = " " * (widths[column] - _width(cell))
+        return cell + padding if column < labels else padding + cell
+
+    return ["  ".join(padded(*each) for each in enumerate(row)).rstrip() for row in cells]
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    visible = (each for each in text if not unicodedata.combining(each))
+    return sum(2 if unicodedata.east_asian_width(each) in "WF" else 1 for each in visible)
