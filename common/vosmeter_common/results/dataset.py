@@ -72,6 +72,10 @@ class Result(Scored):
         return tuple(each for sequence in self.sequences for each in sequence.objects)
 
     @property
+    def blends(self) -> dict[str, float]:
+        return self.summary.blends
+
+    @property
     def headline(self) -> dict[str, float | None]:
         """The figures by which the protocol's benchmark ranks, as far as they were measured."""
         means = self.means

@@ -66,9 +66,10 @@ def _load_result(document: Mapping[str, Any]) -> Result:
     for entry in document["objects"]:
         objects[entry["sequence"]].append(_load_object(entry))
     summary = document["summary"]
+    blends = None if objects else {name: each for name, each in summary.items() if not isinstance(each, dict)}
     return Result(
         document["protocol"],
-        Summary(_load_measures(summary), summary.get("T", {}).get("mean_of_all")),
+        Summary(_load_measures(summary), summary.get("T", {}).get("mean_of_all"), blends),
         tuple(_load_sequence(entry, objects[entry["name"]]) for entry in document["sequences"]),
         Provenance(**_tupled(document["provenance"])),
         None if document["tags"] is None else _tupled(document["tags"]),

@@ -60,6 +60,12 @@ class Summary(Scored):
     measures: Mapping[str, Statistics]
     t_of_all: float | None = None
     """Set where T covers only DAVIS 2016's stable sequences: the mean over all of them."""
+    given_blends: Mapping[str, float] | None = None
+    """Set where the means are rounded, so that J&F is not made from rounded halves."""
+
+    @property
+    def blends(self) -> dict[str, float]:
+        return super().blends if self.given_blends is None else dict(self.given_blends)
 
 
 def mean_of(values: Iterable[float | None]) -> float | None:

@@ -1,0 +1,208 @@
+"""The store, on SQLite and on PostgreSQL."""
+
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+
+from tests.support.postgres import PASSWORD
+from vosmeter_common import errors
+from vosmeter_common.results import ObjectResult, Result, SequenceResult, Statistics, Summary
+from vosmeter_server.store import runs, schema
+from vosmeter_server.store.records import Quota, Terms
+from vosmeter_server.store.runs import RunStore
+
+TERMS = Terms("val", "digest", "davis2017", 0.008, hidden=False)
+NAMES = [f"clip-{number:02d}" for number in range(40)]
+
+
+@pytest.fixture
+def replicas(store_url):
+    stores = [RunStore(store_url) for _ in range(4)]
+    yield stores
+    for each in stores:
+        each.database.close()
+
+
+@pytest.fixture
+def store(replicas):
+    return replicas[0]
+
+
+def scored(name, digest="same"):
+    measures = {"J": Statistics(1 / 3, 0.5, -1e-17, (0.1 + 0.2, None))}
+    objects = (ObjectResult(name, 1, (1, 2**53), measures),)
+    return SequenceResult(name, "davis2017", 0.008, 4, 6, objects, "truth", digest)
+
+
+def summary(score):
+    return Result("davis2017", Summary({"J": Statistics(score)}, given_blends={"J&F": score}))
+
+
+def opened(store, name="run", team="a", terms=TERMS):
+    return store.open(team, name, terms, ("J",), NAMES)
+
+
+def race(replicas, action, times=12):
+    """The outcome of each call: its value, or the reason of its refusal."""
+
+    def attempt(index):
+        try:
+            return action(replicas[index % len(replicas)], index)
+        except errors.VosmeterError as error:
+            return error.reason
+
+    with ThreadPoolExecutor(times) as pool:
+        return list(pool.map(attempt, range(times)))
+
+
+def test_migrations_give_the_schema(store):
+    with store.database.transaction() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
+
+
+def test_processes_that_start_together_get_one_store(store_url):
+    code = (
+        "import sys, alembic.command; from vosmeter_server.store.runs import RunStore;"
+        "store = RunStore(sys.argv[1]); print(flush=True); input(); print(store.id())"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    processes = [subprocess.Popen([sys.executable, "-c", code, store_url], **pipes) for _ in range(3)]
+    for process in processes:
+        process.stdout.readline()
+    for process in processes:
+        print(file=process.stdin, flush=True)
+    ids = {process.communicate()[0].strip() for process in processes}
+    assert [process.returncode for process in processes] == [0, 0, 0]
+    assert ids == {RunStore(store_url).id()}
+
+
+def test_a_newer_store_is_refused(replicas):
+    with replicas[0].database.transaction() as connection:
+        connection.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
+    with pytest.raises(errors.MisconfiguredError, match="newer vosmeter"):
+        replicas[1].id()
+
+
+def test_racing_workers_share_one_run_and_count_each_sequence_once(replicas):
+    def work(store, index):
+        run = opened(store)
+        for name in NAMES[index % 2 : 20 : 2]:
+            store.put(run.id, scored(name), keep_first=False)
+        return run.id
+
+    (run_id,) = set(race(replicas, work, times=8))
+    progress = replicas[0].progress(run_id)
+    assert (progress.run.stored_count, progress.missing) == (20, tuple(NAMES[20:]))
+    assert list(replicas[1].results(run_id)) == [scored(name) for name in NAMES[:20]]
+    assert [each.name for each in replicas[1].results(run_id, after=NAMES[17])] == NAMES[18:20]
+
+
+def test_of_different_masks_one_wins(replicas):
+    run = opened(replicas[0])
+    outcomes = race(replicas, lambda store, i: store.put(run.id, scored(NAMES[0], str(i)), keep_first=False))
+    assert outcomes.count(errors.Reason.CONFLICT) == len(outcomes) - 1
+    assert replicas[0].progress(run.id).kept_first == ()
+    assert not replicas[0].put(run.id, scored(NAMES[0], "late"), keep_first=True)
+    assert replicas[0].progress(run.id).kept_first == (NAMES[0],)
+    assert [each.prediction_digest for each in replicas[0].results(run.id)] == [str(outcomes.index(True))]
+
+
+def test_a_deleted_run_takes_no_sequence_and_its_name_starts_afresh(store):
+    old = opened(store)
+    store.put(old.id, scored(NAMES[0]), keep_first=False)
+    store.delete(old.id)
+    store.delete(old.id)
+    new = opened(store)
+    with pytest.raises(errors.NotFoundError):
+        store.put(old.id, scored(NAMES[1]), keep_first=False)
+    assert new.id != old.id
+    assert store.progress(new.id).missing == tuple(NAMES)
+
+
+def test_the_quota_holds_in_a_race_and_is_never_refunded(replicas):
+    store, quota = replicas[0], Quota(3)
+    ids = [opened(store, f"run-{index}").id for index in range(8)]
+    race(replicas, lambda each, index: each.publish(ids[index // 2], summary(0.5), quota), times=16)
+    released = [each for each in ids if store.get(each).summary]
+    assert len(released) == 3
+    assert store.publish(released[0], summary(0.9), quota).summary.j_and_f == 0.5
+    for each in ids:
+        store.delete(each)
+    with pytest.raises(errors.LimitError, match="quota of 3"):
+        store.publish(opened(store, "run-0").id, summary(0.5), quota)
+    assert store.releases_left(opened(store, team="b"), quota) == 3
+    assert store.releases_left(opened(store, "other", terms=replace(TERMS, dataset="test")), quota) == 3
+
+
+def test_a_periodic_quota_forgets_old_charges(store, monkeypatch):
+    quota = Quota(1, period_seconds=3600)
+    run = store.publish(opened(store).id, summary(0.5), quota)
+    now = time.time()
+    for later, left in [(3500, 0), (3700, 1)]:
+        monkeypatch.setattr(time, "time", lambda later=later: now + later)
+        assert store.releases_left(run, quota) == left
+
+
+def test_ranking_keeps_to_the_team_and_the_terms(store):
+    for team, name, score in [("a", "low", 0.1), ("b", "first", 0.7), ("a", "second", 0.7)]:
+        store.publish(opened(store, name, team).id, summary(score))
+    store.publish(opened(store, "old", terms=replace(TERMS, truth_digest="old")).id, summary(1.0))
+    opened(store, "unfinished")
+    assert [run.name for run in store.ranked(None, TERMS, 10)] == ["first", "second", "low"]
+    assert [run.name for run in store.ranked("a", TERMS, 1)] == ["second"]
+    assert [run.name for run in store.page(None, "val", ("a", "second"), 5)] == ["unfinished", "first"]
+
+
+def test_a_team_keeps_a_bounded_number_of_runs(store, monkeypatch):
+    monkeypatch.setattr(runs, "MAX_RUNS_OF_A_TEAM", 1)
+    assert opened(store) == opened(store)
+    with pytest.raises(errors.LimitError):
+        opened(store, "another")
+
+
+def test_an_outage_is_unavailable_and_passes(postgres, caplog):
+    store = RunStore(postgres.new_database())
+    run = opened(store)
+    postgres.crash()
+    try:
+        with pytest.raises(errors.UnavailableError) as refused:
+            store.get(run.id)
+    finally:
+        postgres.start()
+    assert store.get(run.id) == run
+    assert "127.0.0.1" in caplog.text
+    assert "127.0.0.1" not in str(refused.value)
+    assert PASSWORD not in caplog.text
+    store.database.close()
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (PASSWORD, "s3cret"),
+        (PASSWORD, "x@s3cret"),
+        (PASSWORD, "x@y/s3cret"),
+        (f"{PASSWORD}@127.0.0.1", "s3cret"),
+        (f"postgresql://vosmeter:{PASSWORD}", "vosmeter:s3cret"),
+        (f"postgresql://vosmeter:{PASSWORD}", "mysql://vosmeter:s3cret"),
+        ("/runs", "/absent?password=s3cret&application_name="),
+    ],
+)
+def test_no_password_is_shown(postgres, caplog, old, new):
+    with pytest.raises(errors.VosmeterError) as refused:
+        RunStore(postgres.new_database().replace(old, new)).id()
+    assert "s3cret" not in caplog.text + str(refused.getrepr(style="native").reprcrash)
+
+
+def test_the_default_store_is_made_on_first_use_and_is_private(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    store = RunStore(None)
+    assert list(tmp_path.iterdir()) == []
+    assert store.id() == RunStore(None).id()
+    assert (tmp_path / "vosmeter/runs.db").stat().st_mode & 0o777 == 0o600
