@@ -10,14 +10,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from vosmeter_common.native import Float32Table, Int32Table, kernel
+from vosmeter_server.measures.temporal.loops import trace_loops
 from vosmeter_server.measures.temporal.matching import mean_matched_cost
 from vosmeter_server.measures.temporal.outline import choose_polygon, count_samples, spread_samples
-from vosmeter_server.measures.temporal.shape_context import BINS, shape_contexts
+from vosmeter_server.measures.temporal.shape_context import BINS, count_by_bin, normalise
 
 __all__ = ["MAX_SAMPLES", "Contour", "Undefined", "describe", "instability", "polygon"]
 
 MAX_SAMPLES = 20_000
 _AUTHORS_SCALE = 5
+_NO_HISTOGRAMS, _NO_POINTS = np.empty((0, BINS), np.float32), np.empty((0, 2), np.int32)
 
 
 class Undefined(str, enum.Enum):
@@ -46,7 +48,7 @@ def describe(runs: Int32Table) -> Contour | Undefined:
     """`runs` holds (row, start, stop) in raster order, no two touching within a row. It may be empty."""
     # The guess is generous for all but wide, flat shapes, which pay for a second call.
     histograms = np.empty((min(2 * len(runs) + 512, MAX_SAMPLES), BINS), np.float32)
-    samples = _describe(runs, histograms)
+    samples = _describe(runs, histograms, _NO_POINTS)
     if samples == 0:
         return Undefined.NO_CONTOUR
     if samples > MAX_SAMPLES:
@@ -54,40 +56,33 @@ def describe(runs: Int32Table) -> Contour | Undefined:
     fitted = samples <= len(histograms)
     histograms.resize((samples, BINS), refcheck=False)
     if not fitted:
-        _describe(runs, histograms)
+        _describe(runs, histograms, _NO_POINTS)
     return Contour(histograms)
 
 
 def instability(earlier: Contour, later: Contour) -> float:
     """The pair's T: 0 for the same shape, and at most 5."""
-    return _AUTHORS_SCALE * _match(earlier.histograms, later.histograms)
+    return _AUTHORS_SCALE * mean_matched_cost(earlier.histograms, later.histograms)
 
 
 def polygon(runs: Int32Table) -> Int32Table | None:
-    """The (row, column) pixel corners of the polygon that T looks at. The last repeats the first."""
-    points = np.empty((4 * len(runs) + MAX_SAMPLES, 2), np.int32)
-    count = _polygon(runs, points)
-    return points[:count] if count else None
+    """The (row, column) pixel corners of the polygon that T looks at. The last repeats the first.
+
+    None if there is none, or if it has more than `MAX_SAMPLES` points.
+    """
+    points = np.full((MAX_SAMPLES, 2), -1, np.int32)
+    _describe(runs, _NO_HISTOGRAMS, points)
+    return points[points[:, 0] >= 0] if points[0, 0] >= 0 else None
 
 
 @kernel
-def _describe(runs: Int32Table, histograms: Float32Table) -> int:
-    """Counts the samples, and fills in their histograms if there is room."""
-    outline = choose_polygon(runs, np.int64(MAX_SAMPLES))
+def _describe(runs: Int32Table, histograms: Float32Table, points: Int32Table) -> int:
+    """Counts the samples. Fills in their histograms and the polygon's points, each if there is room."""
+    outline = choose_polygon(trace_loops(runs), MAX_SAMPLES)
+    if len(outline) <= len(points):
+        for index in range(len(outline)):
+            points[index, 0], points[index, 1] = outline[index, 0], outline[index, 1]
     count = count_samples(outline)
     if 0 < count <= len(histograms):
-        shape_contexts(spread_samples(outline, count), histograms)
+        normalise(count_by_bin(spread_samples(outline, count)), histograms)
     return count
-
-
-@kernel
-def _match(earlier: Float32Table, later: Float32Table) -> float:
-    return mean_matched_cost(earlier, later)
-
-
-@kernel
-def _polygon(runs: Int32Table, points: Int32Table) -> int:
-    outline = choose_polygon(runs, len(points) - 1)
-    for index in range(len(outline)):
-        points[index, 0], points[index, 1] = outline[index, 0], outline[index, 1]
-    return len(outline)

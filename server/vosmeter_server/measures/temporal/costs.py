@@ -24,7 +24,6 @@ DISAGREEMENT = 256
 
 _SEGMENT = 16  # columns that are computed together
 _MOST_KEPT = 1 << 23  # cells; the rows past these share one slot
-_ONE = np.float32(1)
 _TINY = np.float32(2.0**-30)  # stands in for an empty bin; its reciprocal's fourth power fits a float32
 _SPARE_BIN = np.uint64(1 << (BINS - 1))  # always empty
 
@@ -41,7 +40,7 @@ class Matrix(NamedTuple):
     kept: Int32Table  # by slot and column
     known: UInt8Table  # by slot and segment
     owners: Int32s  # the row that each slot holds
-    sums: Float32s  # scratch
+    sums: Float32s  # scratch, all 0 between calls
 
 
 @reordering_helper
@@ -51,6 +50,11 @@ def pair_cost(earlier: Float32Table, row: int, later: Float32Table, column: int)
         g, h = earlier[row, each], later[column, each]
         total += (g - h) * (g - h) / max(g + h, _TINY)
     return float(total / 2)
+
+
+@helper
+def _reciprocal(share: np.float32) -> np.float32:
+    return np.float32(1) / max(share, _TINY)
 
 
 @helper
@@ -65,14 +69,18 @@ def new_matrix(earlier: Float32Table, later: Float32Table, stride: int) -> Matri
             bits |= int(earlier[row * stride, each] > 0) << each
         occupied[row] = bits
     reciprocals = np.empty((BINS, padded), np.float32)
+    for column in range(padded):
+        sample = min(column, width - 1) * stride
+        for each in range(BINS):
+            reciprocals[each, column] = later[sample, each]
     for each in range(BINS):
         for column in range(padded):
-            reciprocals[each, column] = later[np.uint64(min(column, width - 1) * stride), each]
-        for column in range(padded):
-            reciprocals[each, column] = _ONE / max(reciprocals[each, column], _TINY)
+            reciprocals[each, column] = _reciprocal(reciprocals[each, column])
     slots = min(height, _MOST_KEPT // padded)
     kept, known = np.empty((slots, padded), np.int32), np.empty((slots, segments), np.uint8)
     owners, sums = np.empty(slots, np.int32), np.empty(padded, np.float32)
+    for column in range(padded):
+        sums[column] = 0
     for slot in range(slots):
         owners[slot] = -1
     return Matrix(stride, height, width, earlier, occupied, reciprocals, kept, known, owners, sums)
@@ -82,35 +90,12 @@ def new_matrix(earlier: Float32Table, later: Float32Table, stride: int) -> Matri
 def _take_bin(histograms: Float32Table, sample: int, bins: np.uint64) -> tuple[int, np.float32, np.uint64]:
     """The lowest bin of a set, its reciprocal, and the rest of the set."""
     lowest = trailing_zeros(bins | _SPARE_BIN)
-    return lowest, _ONE / max(histograms[sample, lowest], _TINY), bins & (bins - np.uint64(1))
+    return lowest, _reciprocal(histograms[sample, lowest]), bins & (bins - np.uint64(1))
 
 
 @helper
-def _compute(matrix: Matrix, row: int, slot: int, first: np.uint64, end: np.uint64) -> None:
-    """½ Σ (g − h)² / (g + h) = 1 − 2 Σ 1 / (1/g + 1/h), to which only the row's occupied bins add.
-
-    Four bins are put over one denominator, because dividing is what takes the time.
-    """
-    earlier, reciprocals, sums, kept = matrix.earlier, matrix.reciprocals, matrix.sums, matrix.kept
-    sample, bins = row * matrix.stride, matrix.occupied[row]
-    for column in range(first, end):
-        sums[column] = 0
-    while bins:
-        bin_a, own_a, bins = _take_bin(earlier, sample, bins)
-        bin_b, own_b, bins = _take_bin(earlier, sample, bins)
-        bin_c, own_c, bins = _take_bin(earlier, sample, bins)
-        bin_d, own_d, bins = _take_bin(earlier, sample, bins)
-        for column in range(first, end):
-            a, b = own_a + reciprocals[bin_a, column], own_b + reciprocals[bin_b, column]
-            c, d = own_c + reciprocals[bin_c, column], own_d + reciprocals[bin_d, column]
-            sums[column] += ((a + b) * (c * d) + (c + d) * (a * b)) / ((a * b) * (c * d))
-    for column in range(first, end):
-        kept[slot, column] = max(UNIT - np.int32(sums[column] * np.float32(2 * UNIT)), 0)
-
-
-@helper
-def fill(matrix: Matrix, row: int, first: int, end: int) -> int:
-    """Make sure of a row's costs from column `first` up to `end`. Gives the slot of `kept` that has them."""
+def claim(matrix: Matrix, row: int, first: int, end: int) -> tuple[int, int, int]:
+    """A row's slot, and which columns the caller must `compute` to know those from `first` up to `end`."""
     known, owners = matrix.known, matrix.owners
     slot = min(row, len(owners) - 1)
     if owners[slot] != row:
@@ -122,8 +107,28 @@ def fill(matrix: Matrix, row: int, first: int, end: int) -> int:
         low += 1
     while low < high and known[slot, high - 1]:
         high -= 1
-    if low < high:
-        _compute(matrix, row, slot, np.uint64(low * _SEGMENT), np.uint64(high * _SEGMENT))
-        for segment in range(low, high):
-            known[slot, segment] = True
-    return slot
+    for segment in range(low, high):
+        known[slot, segment] = True
+    return slot, low * _SEGMENT, high * _SEGMENT
+
+
+@helper
+def compute(matrix: Matrix, row: int, slot: int, first: int, end: int) -> None:
+    """½ Σ (g − h)² / (g + h) = 1 − 2 Σ 1 / (1/g + 1/h), to which only the row's occupied bins add.
+
+    Four bins are put over one denominator, because dividing is what takes the time.
+    """
+    earlier, reciprocals, sums, kept = matrix.earlier, matrix.reciprocals, matrix.sums, matrix.kept
+    sample, bins = row * matrix.stride, matrix.occupied[row]
+    while bins:
+        bin_a, own_a, bins = _take_bin(earlier, sample, bins)
+        bin_b, own_b, bins = _take_bin(earlier, sample, bins)
+        bin_c, own_c, bins = _take_bin(earlier, sample, bins)
+        bin_d, own_d, bins = _take_bin(earlier, sample, bins)
+        for column in range(np.uint64(first), np.uint64(end)):
+            a, b = own_a + reciprocals[bin_a, column], own_b + reciprocals[bin_b, column]
+            c, d = own_c + reciprocals[bin_c, column], own_d + reciprocals[bin_d, column]
+            sums[column] += ((a + b) * (c * d) + (c + d) * (a * b)) / ((a * b) * (c * d))
+    for column in range(np.uint64(first), np.uint64(end)):
+        cost = np.float32(UNIT) - sums[column] * np.float32(2 * UNIT)
+        kept[slot, column], sums[column] = max(cost, np.float32(0)), 0

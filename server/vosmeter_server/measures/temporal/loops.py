@@ -14,6 +14,8 @@ from vosmeter_common.native import Bytes, Int32s, Int32Table, helper, trailing_z
 COLUMN, ABOVE, BELOW = 1, 2, 3
 # Columns of the loop table. A loop's nodes are path[FIRST:END], and its last repeats its first.
 FIRST, END, CRACKS, IS_HOLE = range(4)
+# The node table, the path, the loop table, and how many of the loops pass through saddles.
+Traced = tuple[Int32Table, Int32s, Int32Table, int]
 
 _UP, _LEFT, _DOWN, _RIGHT, _NOWHERE = range(5)
 # A node's state has a bit for each direction with an unused crack, and these. FILLED: the pixel that has the
@@ -33,7 +35,7 @@ def _find_nodes(runs: Int32Table, nodes: Int32Table, states: Bytes) -> int:
     """Merge the run ends of each two neighbouring rows. End 2k is run k's start, end 2k + 1 its stop."""
     ends = 2 * len(runs)
     node_over = np.empty(ends, np.int32)
-    count = upper = upper_stop = np.int64(0)
+    count = upper = upper_stop = 0
     while upper < ends:
         row = runs[upper >> 1, ROW] + (upper < upper_stop)
         lower = lower_stop = upper_stop
@@ -59,12 +61,15 @@ def _find_nodes(runs: Int32Table, nodes: Int32Table, states: Bytes) -> int:
             upper += up
             lower += down
         upper_stop = lower_stop
-    return int(count)
+    return count
 
 
 @helper
 def _follow(nodes: Int32Table, states: Bytes, start: int, direction: int, passed: Int32s) -> tuple[int, int]:
-    """List the nodes after `start`, up to a saddle or `start` itself. Gives their count and the last crack."""
+    """List the nodes after `start`, up to a saddle or `start` itself.
+
+    Gives their count, and the direction of the crack by which the last was reached, as seen from it.
+    """
     node, count = start, 0
     while True:
         if direction & 1:
@@ -129,7 +134,7 @@ def _trace_from(
     """Walk from a node until the trail is back there, and cut off a loop whenever the trail meets itself."""
     trail[0], length, ahead = start, 1, _NOWHERE
     while True:
-        node, passed = np.int64(trail[length - 1]), trail[length:]
+        node, passed = trail[length - 1], trail[length:]
         states[node] |= _ON_TRAIL
         direction = _next_direction(nodes, states, node, ahead, passed) if states[node] & _SADDLE else _DOWN
         steps, arrival = _follow(nodes, states, node, direction, passed)
@@ -148,17 +153,14 @@ def _trace_from(
 
 
 @helper
-def trace_loops(runs: Int32Table) -> tuple[Int32Table, Int32s, Int32Table, int]:
-    """The node table, the path, the loop table, and how many of the loops pass through saddles.
-
-    Those come first, in the order in which they close. The plain loops follow, in raster order.
-    """
+def trace_loops(runs: Int32Table) -> Traced:
+    """Loops through saddles come first, as they close. The plain ones follow, in raster order."""
     nodes, states = np.empty((4 * len(runs), 4), np.int32), np.empty(4 * len(runs), np.uint8)
     node_count = _find_nodes(runs, nodes, states)
     # Each run end gives at most two turns, and a loop has at least four turns and one repeat.
     trail, path = np.empty(node_count + 1, np.int32), np.empty(5 * len(runs), np.int32)
     loops = np.empty((len(runs), 4), np.int32)
-    count = np.int64(0)
+    count = 0
     for node in range(node_count - 1, -1, -1):
         while states[node] & _SADDLE and states[node] & _UNUSED:
             count = _trace_from(nodes, states, node, trail, path, loops, count)

@@ -1,9 +1,7 @@
 """Pairs two contours' samples in order, and gives the mean cost of the pairs."""
 
-import numpy as np
-
-from vosmeter_common.native import Float32Table, Int32Table, helper
-from vosmeter_server.measures.temporal.costs import DISAGREEMENT, UNIT, Matrix, new_matrix, pair_cost
+from vosmeter_common.native import Float32Table, Int32Table, helper, kernel
+from vosmeter_server.measures.temporal.costs import DISAGREEMENT, UNIT, new_matrix, pair_cost
 from vosmeter_server.measures.temporal.paths import UNBOUNDED, cheapest_path, wrapped
 
 _SKETCH_STRIDE = 8
@@ -11,31 +9,32 @@ _UNPAIRED = 2.0  # above every cost
 
 
 @helper
-def _upper_bound(sketch: Matrix, earlier: Float32Table, later: Float32Table, top: int, left: int) -> int:
-    """The cost of one good path: straight lines between the cells of the cheapest path through a sketch."""
-    height, width, stride = len(earlier), len(later), sketch.stride
-    guide = cheapest_path(sketch, top // stride, left // stride, np.int64(UNBOUNDED))
+def _past(index: int, start: int, size: int) -> int:
+    return wrapped(index + size - start, size)
+
+
+@helper
+def _in_sketch(index: int, size: int) -> int:
+    """The first row or column of the sketch at or after this one of the matrix, going round."""
+    rounded_up = (index + _SKETCH_STRIDE - 1) // _SKETCH_STRIDE
+    return rounded_up if rounded_up * _SKETCH_STRIDE < size else 0
+
+
+@helper
+def _upper_bound(guide: Int32Table, earlier: Float32Table, later: Float32Table, top: int, left: int) -> int:
+    """The cost of one good path from (top, left): the one that joins up the cells of a sketch's path."""
+    height, width = len(earlier), len(later)
     row, column = height - 1, width - 1
-    total = 0.0
+    total = pair_cost(earlier, top, later, left)
     for index in range(len(guide)):
-        goal_row = min(max(guide[index, 0] * stride - top % stride, 0), row)
-        goal_column = min(max(guide[index, 1] * stride - left % stride, 0), column)
+        is_start = index == len(guide) - 1
+        goal_row = 0 if is_start else _past(guide[index, 0] * _SKETCH_STRIDE, top, height)
+        goal_column = 0 if is_start else _past(guide[index, 1] * _SKETCH_STRIDE, left, width)
         while row > goal_row or column > goal_column:
             total += pair_cost(earlier, wrapped(top + row, height), later, wrapped(left + column, width))
             row -= row > goal_row
             column -= column > goal_column
-    total += pair_cost(earlier, top, later, left)
     return int(total * UNIT) + DISAGREEMENT * (height + width)
-
-
-@helper
-def _path_from(matrix: Matrix, sketch: Matrix, later: Float32Table, top: int, left: int) -> Int32Table:
-    """The pairs of samples on the cheapest path that starts with (top, left), from its end back."""
-    path = cheapest_path(matrix, top, left, _upper_bound(sketch, matrix.earlier, later, top, left))
-    for index in range(len(path)):
-        path[index, 0] = wrapped(top + path[index, 0], matrix.height)
-        path[index, 1] = wrapped(left + path[index, 1], matrix.width)
-    return path
 
 
 @helper
@@ -43,7 +42,7 @@ def _after_cheapest_pair(path: Int32Table, earlier: Float32Table, later: Float32
     """The path's first cell is left out, and among equals the one nearest its end wins."""
     lowest, top, left = _UNPAIRED, 0, 0
     for index in range(len(path) - 1):
-        row, column = np.int64(path[index, 0]), np.int64(path[index, 1])
+        row, column = path[index, 0], path[index, 1]
         cost = pair_cost(earlier, row, later, column)
         if cost < lowest:
             lowest, top, left = cost, wrapped(row + 1, len(earlier)), wrapped(column + 1, len(later))
@@ -58,7 +57,7 @@ def _mean_one_to_one(path: Int32Table, earlier: Float32Table, later: Float32Tabl
     column_cost, column_in_hand = 0.0, -1
     # A path's cells of one row follow each other, and so do those of one column.
     for index in range(len(path)):
-        row, column = np.int64(path[index, 0]), np.int64(path[index, 1])
+        row, column = path[index, 0], path[index, 1]
         cost = pair_cost(earlier, row, later, column)
         if cost < row_cost:
             row_cost, partner = cost, column
@@ -72,10 +71,16 @@ def _mean_one_to_one(path: Int32Table, earlier: Float32Table, later: Float32Tabl
     return (total + column_cost) / pairs
 
 
-@helper
+@kernel
 def mean_matched_cost(earlier: Float32Table, later: Float32Table) -> float:
-    matrix = new_matrix(earlier, later, np.int64(1))
-    sketch = new_matrix(earlier, later, np.int64(_SKETCH_STRIDE))
-    path = _path_from(matrix, sketch, later, np.int64(0), np.int64(0))
-    top, left = _after_cheapest_pair(path, earlier, later)
-    return _mean_one_to_one(_path_from(matrix, sketch, later, top, left), earlier, later)
+    """Match once from the contours' starts, which are arbitrary, and again from the best pair found."""
+    matrix = new_matrix(earlier, later, 1)
+    sketch = new_matrix(earlier, later, _SKETCH_STRIDE)
+    top = left = 0
+    for is_first in (True, False):
+        sketch_top, sketch_left = _in_sketch(top, len(earlier)), _in_sketch(left, len(later))
+        guide = cheapest_path(sketch, sketch_top, sketch_left, UNBOUNDED)
+        path = cheapest_path(matrix, top, left, _upper_bound(guide, earlier, later, top, left))
+        if is_first:
+            top, left = _after_cheapest_pair(path, earlier, later)
+    return _mean_one_to_one(path, earlier, later)

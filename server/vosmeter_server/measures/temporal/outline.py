@@ -6,10 +6,10 @@ import numpy as np
 
 from vosmeter_common.masks.shapes import ROW
 from vosmeter_common.native import Float32Table, Float64Table, Int32s, Int32Table, helper
-from vosmeter_server.measures.temporal.loops import COLUMN, CRACKS, END, FIRST, IS_HOLE, trace_loops
-from vosmeter_server.measures.temporal.simplify import simplify
+from vosmeter_server.measures.temporal.loops import COLUMN, CRACKS, END, FIRST, IS_HOLE, Traced
+from vosmeter_server.measures.temporal.simplify import douglas_peucker, thin
 
-_SCALE = 2  # loops are simplified in half pixels
+_SCALE = 2.0  # loops are simplified in half pixels
 _FINE, _COARSE = 0.1, 3.0
 _FEWEST_POINTS = 4
 _LONGEST_STEP = 3.0
@@ -19,14 +19,15 @@ _LONGEST_STEP = 3.0
 def _corners(nodes: Int32Table, loop: Int32s, cracks: int) -> Float32Table:
     """Every corner on a loop. Those within a straight stretch count too: rounding lets some of them stay."""
     points = np.empty((cracks + 1, 2), np.float32)
-    row, column = np.int64(nodes[loop[0], ROW]), np.int64(nodes[loop[0], COLUMN])
-    target = 0
-    for index in range(cracks + 1):
-        points[index, 0], points[index, 1] = _SCALE * row, _SCALE * column
-        target += row == nodes[loop[target], ROW] and column == nodes[loop[target], COLUMN]
-        node = loop[min(target, len(loop) - 1)]
-        row += min(max(nodes[node, ROW] - row, -1), 1)
-        column += min(max(nodes[node, COLUMN] - column, -1), 1)
+    row, column, count = nodes[loop[0], ROW], nodes[loop[0], COLUMN], 0
+    for index in range(1, len(loop)):
+        down, across = nodes[loop[index], ROW] - row, nodes[loop[index], COLUMN] - column
+        step_down, step_across = min(max(down, -1), 1), min(max(across, -1), 1)
+        stop = count + abs(down + across)
+        while count < stop:
+            points[count, 0], points[count, 1] = _SCALE * row, _SCALE * column
+            row, column, count = row + step_down, column + step_across, count + 1
+    points[count, 0], points[count, 1] = points[0, 0], points[0, 1]
     return points
 
 
@@ -51,22 +52,24 @@ def _oriented(points: Float32Table, is_hole: bool) -> Float64Table:
 
 
 @helper
-def choose_polygon(runs: Int32Table, limit: int) -> Float64Table:
+def choose_polygon(traced: Traced, limit: int) -> Float64Table:
     """The simplified loop with the most points, as (row, column); empty if there is none.
 
     One with more than `limit` points ends the search, and comes back cut short to `limit + 1`.
     """
-    nodes, path, loops, through_saddles = trace_loops(runs)
+    nodes, path, loops, through_saddles = traced
     best, is_hole = np.empty((0, 2), np.float32), False
     plain = len(loops) - through_saddles
     # The first among equals wins, with the plain loops listed first and in reverse.
     for place in range(len(loops)):
         loop = len(loops) - 1 - place if place < plain else place - plain
-        cracks, to_beat = np.int64(loops[loop, CRACKS]), max(len(best), _FEWEST_POINTS - 1)
+        cracks, to_beat = loops[loop, CRACKS], max(len(best), _FEWEST_POINTS - 1)
         if _most_points(cracks) > to_beat and len(best) <= limit:
             points = _corners(nodes, path[loops[loop, FIRST] : loops[loop, END]], cracks)
-            points = points[: simplify(points, _FINE, len(points))]
-            points = points[: simplify(points, _COARSE, limit)]
+            # Thinning would drop nothing at the fine tolerance.
+            points = points[: douglas_peucker(points, _FINE, len(points), _SCALE)]
+            points = points[: thin(points, _COARSE)]
+            points = points[: douglas_peucker(points, _COARSE, limit, 0.0)]
             if len(points) > to_beat:
                 best, is_hole = points, loops[loop, IS_HOLE] != 0
     return _oriented(best, is_hole)

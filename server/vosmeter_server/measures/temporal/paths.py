@@ -1,20 +1,27 @@
 """The cheapest path through a cost matrix, by steps down, right and diagonal.
 
-The matrix may be rotated: the path then starts at (top, left) and wraps round both edges. Cells that cost
-more to reach than some whole path does cannot be on the cheapest, so they are left out, costs and all.
+The matrix may be rotated: the path then starts at (top, left) and wraps round both edges. Rows and columns
+count from 1 here, after a row 0 and a column 0 that hold only the starting point.
+
+A cell's *total* is the least that it costs to get there. A cell whose total is above the cost of some whole
+path cannot be on the cheapest, so each row keeps only the span of totals within that bound, and most costs
+are never computed. The spans lie end to end in one array. When that is full, its last row stays as a
+*checkpoint* and the rest is overwritten, to be computed again when the way back gets there.
 """
+
+import math
 
 import numpy as np
 
-from vosmeter_common.native import Int32Table, Int64Table, UInt8Table, helper
-from vosmeter_server.measures.temporal.costs import Matrix, fill
+from vosmeter_common.native import Int32Table, Int64s, Int64Table, helper
+from vosmeter_server.measures.temporal.costs import Matrix, claim, compute
 
 UNBOUNDED = 1 << 60
 _UNREACHED = 2 * UNBOUNDED
-_LOOKAHEAD = 6  # columns tried at a time past those that the row above reached
-# How a cell was entered takes two bits, with neither set for the diagonal. Four rows share a byte.
-_FROM_ABOVE, _FROM_LEFT = 1, 2
-_NEXT = np.uint64(1)
+_LOOKAHEAD = 6  # columns tried at a time past the span of the row above
+_ROOM = 1 << 21  # totals, unless the checkpoints need more
+# A row's totals are totals[BASE + column], from column BEFORE to AFTER. Those two are past the bound.
+_BASE, _BEFORE, _AFTER, _EARLIER_CHECKPOINT = range(4)
 
 
 @helper
@@ -24,65 +31,104 @@ def wrapped(index: int, size: int) -> int:
 
 @helper
 def _relax(
-    totals: Int64Table,
-    steps: UInt8Table,
-    row: int,
-    first: int,
+    totals: Int64s,
+    above: int,
+    here: int,
+    below_span: int,
     costs: Int32Table,
     slot: int,
     source: int,
     count: int,
 ) -> None:
-    """Reach `count` cells of a row as cheaply as can be. Among equals the diagonal wins, then the cell above."""
-    this, above, byte, shift = row & 1, ~row & 1, row >> 2, 2 * (row & 3)
-    diagonal, total = totals[above, first], totals[this, first]
-    for offset in range(count):
-        column = np.uint64(first + offset)
-        over = totals[above, column + _NEXT]
-        best = min(diagonal, over)
-        steps[byte, column] |= ((over < diagonal) * _FROM_ABOVE + (total < best) * _FROM_LEFT) << shift
-        diagonal, total = over, min(best, total) + costs[slot, np.uint64(source + offset)]
-        totals[this, column + _NEXT] = total
+    """Find the `count` totals from index `here` on. The first one's upper neighbour is at `above`.
+
+    Only the first `below_span` of them lie under the span of the row above.
+    """
+    diagonal, total = totals[above - 1], totals[here - 1]
+    below_span = min(max(below_span, 0), count)
+    for offset in range(below_span):
+        over = totals[np.uint64(above + offset)]
+        total = min(min(diagonal, over), total) + costs[slot, np.uint64(source + offset)]
+        totals[np.uint64(here + offset)], diagonal = total, over
+    for offset in range(below_span, count):
+        total += costs[slot, np.uint64(source + offset)]
+        totals[np.uint64(here + offset)] = total
 
 
 @helper
-def _trace_back(steps: UInt8Table, height: int, width: int) -> Int32Table:
-    path = np.empty((height + width, 2), np.int32)
-    row, column, count = height - 1, width - 1, 0
-    while row >= 0:
-        path[count, 0], path[count, 1] = row, column
-        count += 1
-        step = steps[row >> 2, column] >> 2 * (row & 3) & 3
-        row -= step < _FROM_LEFT
-        column -= step != _FROM_ABOVE
-    return path[:count]
+def _sweep(
+    matrix: Matrix, top: int, left: int, bound: int, totals: Int64s, spans: Int64Table, row: int
+) -> int:
+    """Go on from this row while there is room. Gives the last row done."""
+    width, costs = matrix.width, matrix.kept
+    above, before, after = spans[row, _BASE], spans[row, _BEFORE], spans[row, _AFTER]
+    while row < matrix.height and above + after + width + 2 < len(totals):
+        sample, base = wrapped(top + row, matrix.height), above + after + 1 - before
+        before = max(before, 0)
+        totals[base + before] = _UNREACHED
+        column = before + 1
+        while column <= width and (column <= after or totals[base + column - 1] <= bound):
+            source = wrapped(left + column - 1, width)
+            count = min(max(after + 1 - column, 0) + _LOOKAHEAD, width + 1 - column, width - source)
+            slot, first, end = claim(matrix, sample, source, source + count)
+            if first < end:
+                compute(matrix, sample, slot, first, end)
+            _relax(totals, above + column, base + column, after + 1 - column, costs, slot, source, count)
+            column += count
+        totals[base + column] = _UNREACHED
+        above, after, row = base, column, row + 1
+        while totals[base + before + 1] > bound:
+            before += 1
+        while totals[base + after - 1] > bound:
+            after -= 1
+        spans[row, _BASE], spans[row, _BEFORE], spans[row, _AFTER] = base, before, after
+    return row
+
+
+@helper
+def _make_checkpoint(totals: Int64s, spans: Int64Table, row: int, checkpoint: int) -> None:
+    """Move a row to just behind the last checkpoint."""
+    base = spans[checkpoint, _BASE] + spans[checkpoint, _AFTER] + 1 - spans[row, _BEFORE]
+    for column in range(spans[row, _BEFORE], spans[row, _AFTER] + 1):
+        totals[base + column] = totals[spans[row, _BASE] + column]
+    spans[row, _BASE], spans[row, _EARLIER_CHECKPOINT] = base, checkpoint
+
+
+@helper
+def _step_back(totals: Int64s, spans: Int64Table, row: int, column: int) -> tuple[int, int]:
+    """Among equals the diagonal wins, then the cell above."""
+    if column > spans[row - 1, _AFTER]:
+        return row, column - 1
+    above = spans[row - 1, _BASE] + column
+    diagonal, over, beside = totals[above - 1], totals[above], totals[spans[row, _BASE] + column - 1]
+    if beside < min(diagonal, over):
+        return row, column - 1
+    return row - 1, column - (diagonal <= over)
 
 
 @helper
 def cheapest_path(matrix: Matrix, top: int, left: int, bound: int) -> Int32Table:
-    """Its cells from the last to the first, counted from (top, left). Some path must cost `bound` or less."""
+    """The (row, column) of its cells in the unrotated matrix, from the last to the first.
+
+    Some path must cost `bound` or less.
+    """
     height, width = matrix.height, matrix.width
-    steps = np.zeros(((height + 3) // 4, width), np.uint8)
-    # The totals of two rows in turn. Column c is at c + 1, after one that lies outside the matrix.
-    totals = np.empty((2, width + 1 + _LOOKAHEAD), np.int64)
-    totals[1, 0] = 0
-    first = end = np.int64(0)  # the columns of the row above that are within the bound
-    for row in range(height):
-        this = row & 1
-        totals[this, first] = _UNREACHED
-        column = first
-        while column < width and (column <= end or totals[this, column] <= bound):
-            end = max(end, column)
-            for beyond in range(_LOOKAHEAD):
-                totals[1 - this, end + 1 + beyond] = _UNREACHED
-            source = wrapped(left + column, width)
-            count = min(min(end + _LOOKAHEAD, width) - column, width - source)
-            slot = fill(matrix, wrapped(top + row, height), source, source + count)
-            _relax(totals, steps, row, column, matrix.kept, slot, source, count)
-            column += count
-        end = column
-        while totals[this, first + 1] > bound:
-            first += 1
-        while totals[this, end] > bound:
-            end -= 1
-    return _trace_back(steps, height, width)
+    # With room for r whole rows, the sweeps cover at least r − 1, r − 2, ... rows.
+    whole_rows = max(_ROOM // width, int(math.sqrt(2 * height)) + 4)
+    totals = np.empty(min(whole_rows, height + 2) * (width + 2), np.int64)
+    spans, path = np.empty((height + 1, 4), np.int64), np.empty((height + width, 2), np.int32)
+    totals[0], totals[1], totals[2] = _UNREACHED, 0, _UNREACHED
+    spans[0, _BASE], spans[0, _BEFORE], spans[0, _AFTER] = 1, -1, 1
+    row, column, checkpoint, count = height, width, 0, 0
+    while row:
+        reached = _sweep(matrix, top, left, bound, totals, spans, checkpoint)
+        if reached < row:
+            _make_checkpoint(totals, spans, reached, checkpoint)
+            checkpoint = reached
+            continue
+        while row > checkpoint:
+            path[count, 0], path[count, 1] = wrapped(top + row - 1, height), wrapped(left + column - 1, width)
+            row, column = _step_back(totals, spans, row, column)
+            count += 1
+        checkpoint = spans[checkpoint, _EARLIER_CHECKPOINT]
+    return path[:count]

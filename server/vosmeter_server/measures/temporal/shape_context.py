@@ -1,8 +1,8 @@
 """Each sample's histogram of where the other samples lie: 5 rings × 12 sectors.
 
 A pair of samples gets a one-byte *code*, in float32 and many pairs at a time, that tells the bin in which
-each sees the other. Pairs too near a bin's edge for float32 are left to `_exact_bin`. From one sample to the
-next few codes change, so only the changes are counted.
+each sees the other. Pairs too near a bin's edge for float32 are counted one by one, in float64. From one
+sample to the next few codes change, so only the changes are counted.
 """
 
 import math
@@ -14,6 +14,7 @@ from vosmeter_common.native import (
     Float32Table,
     Float64Table,
     Int32Table,
+    Words,
     helper,
     reordering_helper,
     trailing_zeros,
@@ -22,16 +23,27 @@ from vosmeter_common.native import (
 _RINGS, _SECTORS = 5, 12
 BINS = 64  # padded with empty ones to suit vector registers
 _UNCOUNTED = _RINGS * _SECTORS
-_INNERMOST = 1 / 8  # each further ring ends twice as far out
+_RING_LIMITS = (1 / 8, 1 / 4, 1 / 2, 1.0, 2.0)
 _ROOT_3 = math.sqrt(3)
 # Just short of an axis, atan2's rounding puts a vector on it: up to these slopes for down, right, up, left.
 _ON_AXIS = (1.33e-15, 6.2e-16, 1.23e-15, 4.9e-16)
 
-# A code is its ring, times _RING, plus these flags. OBLIQUE: over 30° from both axes.
+# A code is its ring, times _RING, plus these flags. FLAT: nearer the horizontal than the vertical. OBLIQUE:
+# over 30° from both. The pair's other sample sees the code with both signs REVERSED.
 _UPWARD, _LEFTWARD, _FLAT, _OBLIQUE, _RING = 1, 2, 4, 8, 16
+_REVERSED = _UPWARD | _LEFTWARD
 _BEYOND = _RINGS * _RING
-_UNSURE = _BEYOND + 1
-_GATHER = np.uint64(0x0102040810204080)  # multiplying by this moves the low bit of each byte to the top byte
+_UNSURE = 128 + _BEYOND  # the only code with its top bit set; like _BEYOND, it counts in no bin
+
+# Squared, the rings' limits are the powers of 4 from 1/64 to 4. So a squared distance that is held between
+# these two has its ring in the top byte of its float32 bits, once those of 1/256 are taken off.
+_NEAREST, _FARTHEST = np.float32(1 / 128), np.float32(8)
+_RING_ZERO = int(np.float32(1 / 256).view(np.int32))
+_RING_SHIFT = 24
+
+# Words of eight codes: each byte's low seven bits, each byte's top bit, and the factor that gathers those.
+_LOW_BITS, _TOP_BITS = np.uint64(0x7F7F7F7F7F7F7F7F), np.uint64(0x8080808080808080)
+_GATHER = np.uint64(0x0002040810204081)
 
 
 def _bin_of_code(code: int) -> int:
@@ -40,25 +52,30 @@ def _bin_of_code(code: int) -> int:
     return min(code // _RING * _SECTORS + (11 - sector if code & _LEFTWARD else sector), _UNCOUNTED)
 
 
-_BIN_OF_CODE = np.array([_bin_of_code(code) for code in range(_BEYOND + _RING)], np.uint8)
+_BIN_OF_CODE = np.array([_bin_of_code(code) for code in range(256)], np.uint8)
 
 
 @helper
-def _exact_bin(samples: Float64Table, viewer: int, seen: int, mean: float) -> int:
-    down, across = samples[0, seen] - samples[0, viewer], samples[1, seen] - samples[1, viewer]
-    distance = math.sqrt(down * down + across * across) / mean
-    if distance == 0:
-        return 0
-    ring = sector = 0
-    for limit in range(_RINGS):
-        ring += distance >= _INNERMOST * (1 << limit)
+def _exact_sector(down: float, across: float) -> int:
+    """Turns the vector back by quarters until it lies between straight down and straight right."""
     for quarter in range(4):
-        if down > 0 and across > -_ON_AXIS[quarter] * down:
-            sector = max(sector, 3 * quarter + (_ROOT_3 * across >= down) + (across >= _ROOT_3 * down))
-            if across < down:
-                break
+        short_of_next_axis = down >= _ON_AXIS[(quarter + 1) % 4] * across
+        if across > -_ON_AXIS[quarter] * down and down > 0 and short_of_next_axis:
+            return 3 * quarter + (_ROOT_3 * across >= down) + (across >= _ROOT_3 * down)
         down, across = across, -down
-    return min(ring * _SECTORS + sector, _UNCOUNTED)
+    return 0
+
+
+@helper
+def _count_exactly(samples: Float64Table, p: int, q: int, mean: float, counts: Int32Table) -> None:
+    down, across = samples[0, q] - samples[0, p], samples[1, q] - samples[1, p]
+    distance = math.sqrt(down * down + across * across) / mean
+    ring = 0
+    for limit in _RING_LIMITS:
+        ring += distance >= limit
+    if ring < _RINGS:
+        counts[p, ring * _SECTORS + _exact_sector(down, across)] += 1
+        counts[q, ring * _SECTORS + _exact_sector(-down, -across)] += 1
 
 
 @helper
@@ -75,85 +92,95 @@ def _centred(samples: Float64Table, scale: float) -> tuple[Float32Table, float]:
 
 @reordering_helper
 def _mean_distance(points: Float32Table) -> float:
-    count, total = points.shape[1], 0.0
+    count, total = len(points[0]), 0.0
     for p in range(count):
         part = np.float32(0)
         for q in range(p):
             down, across = points[0, q] - points[0, p], points[1, q] - points[1, p]
             part += np.sqrt(down * down + across * across)
-        total += part
+        total += float(part)
     return 2 * total / (count * count)
 
 
 @helper
-def _encode(
-    points: Float32Table, p: int, margin: np.float32, codes: Bytes, changes: Bytes, before: Bytes
-) -> None:
+def _encode(points: Float32Table, p: int, largest: float, codes: Bytes) -> None:
+    """The codes of the samples before p. Coordinates are in mean distances, and go up to `largest`."""
+    # A few times what float32 can lose: of a difference, and of a squared distance in its own last bits.
+    margin, ring_margin = np.float32(largest * 2.0**-20), np.int32(largest * 256)
     row, column = points[0, p], points[1, p]
-    ring_margin = np.int32(margin * np.float32(1 << 28))
     for q in range(p):
         down, across = points[0, q] - row, points[1, q] - column
         minor, major = min(abs(down), abs(across)), max(abs(down), abs(across))
         past_30 = np.float32(_ROOT_3) * minor - major
-        squared = min(max(down * down + across * across, np.float32(1 / 128)), np.float32(8))
-        bits = np.int32(np.float32(squared).view(np.int32) - (119 << 23))
+        squared = np.float32(min(max(down * down + across * across, _NEAREST), _FARTHEST))
+        bits = np.int32(squared.view(np.int32) - _RING_ZERO)
+        near_ring = np.int32((bits + ring_margin) & (1 << _RING_SHIFT) - 1) < np.int32(2 * ring_margin)
         code = np.int32(
-            (bits >> 24) * _RING
+            (bits >> _RING_SHIFT) * _RING
             | (down < 0) * _UPWARD
             | (across < 0) * _LEFTWARD
             | (abs(across) > abs(down)) * _FLAT
             | (past_30 > 0) * _OBLIQUE
         )
-        unsure = (min(minor, abs(past_30)) < margin) | (
-            np.int32((bits + ring_margin) & 0xFFFFFF) < np.int32(2 * ring_margin)
-        )
-        code = np.int32(_UNSURE if unsure else min(code, np.int32(_BEYOND)))
-        codes[q] = code
-        changes[q] = (np.uint8(code) != before[q]) | unsure
+        unsure = (min(minor, abs(past_30)) < margin) | near_ring
+        codes[q] = _UNSURE if unsure else min(code, np.int32(_BEYOND))
 
 
 @helper
-def shape_contexts(samples: Float64Table, histograms: Float32Table) -> None:
-    count = samples.shape[1]
+def _changed_or_unsure(new: Words, old: Words, block: int) -> np.uint64:
+    """A bit for each of a block's 64 codes."""
+    found = np.uint64(0)
+    for word in range(8):
+        index = np.uint64(8 * block + word)
+        differing = (new[index] ^ old[index]) & _LOW_BITS
+        flags = ((differing + _LOW_BITS) | new[index]) & _TOP_BITS
+        found |= (flags * _GATHER >> np.uint64(56)) << np.uint64(8 * word)
+    return found
+
+
+@helper
+def count_by_bin(samples: Float64Table) -> Int32Table:
+    """A row of counts for each sample. Each pair is looked at once, when p is its later sample."""
+    total = samples.shape[1]
     mean = _mean_distance(_centred(samples, 1.0)[0])
     points, largest = _centred(samples, 1 / mean)
-    margin = np.float32(largest * 2.0**-20)
-    counts = np.zeros((count, BINS), np.int32)
-    running = np.zeros(BINS, np.int32)
-    padded = (count + 63) // 64 * 64
-    codes, before, changes = (
-        np.empty(padded, np.uint8),
-        np.empty(padded, np.uint8),
-        np.zeros(padded, np.uint8),
-    )
-    words = changes.view(np.uint64)
-    for q in range(padded):
-        codes[q] = before[q] = _BEYOND
-    for p in range(count):
-        codes, before = before, codes
-        _encode(points, p, margin, codes, changes, before)
+    counts = np.zeros((total + 1, BINS), np.int32)
+    seen_from_p = counts[total]
+    padded = (total + 63) // 64 * 64
+    new, old = np.empty(padded, np.uint8), np.empty(padded, np.uint8)
+    for index in range(len(new)):
+        new[index] = old[index] = _BEYOND
+    new_words, old_words = new.view(np.uint64), old.view(np.uint64)
+    for p in range(total):
+        new, old, new_words, old_words = old, new, old_words, new_words
+        _encode(points, p, largest, new)
         for block in range((p + 63) // 64):
-            changed = np.uint64(0)
-            for word in range(8):
-                changed |= (words[8 * block + word] * _GATHER >> np.uint64(56)) << np.uint64(8 * word)
-            while changed:
-                q = np.uint64(64 * block + trailing_zeros(changed))
-                changed &= changed - np.uint64(1)
-                old, new = before[q], codes[q]
-                running[_BIN_OF_CODE[old]] -= 1
-                running[_BIN_OF_CODE[new]] += 1
-                counts[q, _BIN_OF_CODE[np.uint8(old ^ 3)]] -= count - p
-                counts[q, _BIN_OF_CODE[np.uint8(new ^ 3)]] += count - p
-                if new == _UNSURE:
-                    counts[p, _exact_bin(samples, p, np.int64(q), mean)] += 1
-                    counts[q, _exact_bin(samples, np.int64(q), p, mean)] += 1
+            pending = _changed_or_unsure(new_words, old_words, block)
+            while pending:
+                q = 64 * block + trailing_zeros(pending)
+                pending &= pending - np.uint64(1)
+                was, now = old[q], new[q]
+                seen_from_p[_BIN_OF_CODE[was]] -= 1
+                seen_from_p[_BIN_OF_CODE[now]] += 1
+                # q takes it that p and all later samples lie in the new bin, until the next change.
+                counts[q, _BIN_OF_CODE[np.uint8(was ^ _REVERSED)]] -= total - p
+                counts[q, _BIN_OF_CODE[np.uint8(now ^ _REVERSED)]] += total - p
+                if now == _UNSURE:
+                    _count_exactly(samples, p, q, mean, counts)
         for each in range(BINS):
-            counts[p, each] += running[each]
-    for p in range(count):
-        counts[p, 0] += 1
+            counts[p, each] = counts[p, each] + seen_from_p[each]
+    for p in range(total):
+        counts[p, 0] += 1  # the sample itself
         counts[p, _UNCOUNTED] = 0
-        total = 0
+    return counts[:total]
+
+
+@helper
+def normalise(counts: Int32Table, histograms: Float32Table) -> None:
+    """Turn each row of counts into shares that add up to 1."""
+    for p in range(len(counts)):
+        counted = 0
         for each in range(BINS):
-            total += counts[p, each]
+            counted += counts[p, each]
         for each in range(BINS):
-            histograms[p, each] = np.float32(counts[p, each]) / np.float32(total)
+            histograms[p, each] = np.float32(counts[p, each]) / np.float32(counted)

@@ -1,7 +1,8 @@
 """Simplifies a line of points: thinning, then Douglas–Peucker.
 
-Points are the rows of an (n, 2) table. The arithmetic is that of the DAVIS authors' program to the last bit,
-because rounding decides between points that are equally far from a chord.
+Points are the rows of an (n, 2) table. Both steps move the points that they keep to the front, and count
+them. The arithmetic is that of the DAVIS authors' program to the last bit, because rounding decides between
+points that are equally far from a chord.
 """
 
 import numpy as np
@@ -11,20 +12,22 @@ from vosmeter_common.native import Float32Table, helper
 # A chord's start and its extent, each as row and column, and its squared length.
 Chord = tuple[float, float, float, float, np.float32]
 
-_LEAF = 32  # points in the smallest box
-_SHORT = 256  # up to this many points, looking at each is faster than looking at boxes
+_LEAF = 16  # points in the smallest box
+_SHORT = 128  # up to this many points, looking at each is faster than looking at boxes
 _ROUNDING = 1e-3  # more than rounding adds to a squared distance in the largest frame
 _TOP, _BOTTOM, _LEFT, _RIGHT = range(4)
 
 
 @helper
-def _thin(points: Float32Table, tolerance: float) -> int:
-    count = 1
+def thin(points: Float32Table, tolerance: float) -> int:
+    """Keep the last point, and those `tolerance` or more from the one kept before them."""
+    count, kept_row, kept_column = 1, points[0, 0], points[0, 1]
     for index in range(1, len(points)):
         row, column = points[index, 0], points[index, 1]
-        down, across = row - points[count - 1, 0], column - points[count - 1, 1]
-        points[count, 0], points[count, 1] = row, column
-        count += down * down + across * across >= tolerance * tolerance or index == len(points) - 1
+        down, across = row - kept_row, column - kept_column
+        if down * down + across * across >= tolerance * tolerance or index == len(points) - 1:
+            points[count, 0], points[count, 1] = row, column
+            count, kept_row, kept_column = count + 1, row, column
     return count
 
 
@@ -49,11 +52,11 @@ def _scan(
     points: Float32Table, chord: Chord, first: int, end: int, farthest: int, greatest: float
 ) -> tuple[int, float]:
     """Improve on the farthest point so far. The last among equals wins."""
+    found, reached = -1, greatest
     for index in range(first, end):
         distance = _squared_distance(chord, points[np.uint64(index), 0], points[np.uint64(index), 1])
-        if distance > greatest or (distance == greatest and index > farthest):
-            farthest, greatest = index, distance
-    return farthest, greatest
+        found, reached = index if distance >= reached else found, max(reached, distance)
+    return found if reached > greatest else max(found, farthest), reached
 
 
 @helper
@@ -121,18 +124,35 @@ def _search(
 
 
 @helper
-def simplify(points: Float32Table, tolerance: float, limit: int) -> int:
-    """Move the points kept to the front and count them. Stops as soon as there are more than `limit`."""
-    points = points[: _thin(points, tolerance)]
+def _keep_turns(points: Float32Table, first: int, last: int, kept: int) -> int:
+    for index in range(first + 1, last):
+        turns = (points[index - 1, 0] != points[index + 1, 0]) & (
+            points[index - 1, 1] != points[index + 1, 1]
+        )
+        points[kept, 0], points[kept, 1] = points[index, 0], points[index, 1]
+        kept += turns
+    return kept
+
+
+@helper
+def douglas_peucker(points: Float32Table, tolerance: float, limit: int, step: float) -> int:
+    """Keep the points that lie over `tolerance` from their chord. Stops once there are more than `limit`.
+
+    `step` is 0, unless each point is that far along an axis from the one before, and far above the tolerance.
+    Then a stretch that never doubles back is known to keep just its turns.
+    """
     boxes = _box_tree(points)
     floor = tolerance * tolerance
     chord_ends = np.empty(len(points), np.int32)
     chord_ends[0], depth = len(points) - 1, 1
     first, kept = 0, 1
     while depth and kept <= limit:
-        last = np.int64(chord_ends[depth - 1])
+        last = chord_ends[depth - 1]
         chord = _chord(points, first, last)
-        if last - first <= _SHORT:
+        farthest, greatest = last, floor
+        if step and abs(chord[2]) + abs(chord[3]) == step * (last - first):
+            kept = _keep_turns(points, first, last, kept)
+        elif last - first <= _SHORT:
             farthest, greatest = _scan(points, chord, first + 1, last, last, floor)
         else:
             farthest, greatest = _search(points, boxes, chord, first + 1, last, floor)
