@@ -4,17 +4,17 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from vosmeter_server.evaluation.flicker.finding import Finding, areas, box_of, joint_box
+from vosmeter_server.evaluation.flicker.finding import Finding, box_of
 from vosmeter_server.evaluation.flicker.tracks import Track
 
 _LONGEST = 12
 _REMAINS = 0.5  # of the area before and after
 # An object that goes behind something shrinks first, and grows again afterwards.
-_STEADY_IF_GONE, _STEADY_IF_SHRUNK = 0.5, 0.8
+_STEADY_IF_GONE, _STEADY_IF_SHRUNK = 0.5, 0.6
 
 
 def find_dropouts(track: Track) -> Iterator[Finding]:
-    area, positions = areas(track), track.positions
+    area, positions = track.areas, track.positions
     falls = (np.diff(positions) > 1) | (area[1:] < _REMAINS * area[:-1])
     resumed = 0
     for before in np.flatnonzero(falls).tolist():
@@ -29,7 +29,7 @@ def find_dropouts(track: Track) -> Iterator[Finding]:
                 steady = _STEADY_IF_SHRUNK if remains > 0.1 * whole else _STEADY_IF_GONE
                 outer = area[max(before - 1, 0)], area[min(after + 1, len(area) - 1)]
                 if area[before] >= steady * outer[0] and area[after] >= steady * outer[1]:
-                    box = joint_box([box_of(track, before, before), box_of(track, after, after)])
+                    box = box_of(track, [before, after])
                     lost = length * whole - area[before + 1 : after].sum()
                     first = int(positions[before]) + 1
                     yield Finding("dropout", track.id, first, first + length - 1, box, lost)

@@ -3,11 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-import numpy as np
-
 from vosmeter_common.native import Float64s
 from vosmeter_server.evaluation.flicker.tracks import Track
-from vosmeter_server.measures.flicker.figures import BOTTOM, LEFT, RIGHT, TOP, WIDTH
+from vosmeter_server.measures.flicker.figures import BOTTOM, LEFT, RIGHT, TOP
 from vosmeter_server.measures.flicker.level import running_median
 
 Box = tuple[int, int, int, int]
@@ -27,9 +25,9 @@ class Finding:
     box: Box
     pixels: float
     """About how many are wrong, summed over its frames."""
+    strength: float = 1.0
+    """Of two findings of one kind that touch, the stronger is the likelier cause."""
     other_object: int | None = None
-    explains_area: bool = False
-    """A blink that accounts for a large change of the object's area, and so for any move of its centre."""
 
 
 def level(values: Float64s) -> Float64s:
@@ -37,28 +35,31 @@ def level(values: Float64s) -> Float64s:
     return running_median(values, _LEVEL_REACH)
 
 
-def areas(track: Track) -> Float64s:
-    return np.square(track.figures[:, WIDTH])
-
-
 def joint_box(boxes: Iterable[Iterable[float]]) -> Box:
     left, top, right, bottom = zip(*boxes, strict=True)
     return int(min(left)), int(min(top)), int(max(right)), int(max(bottom))
 
 
-def box_of(track: Track, first_row: int, last_row: int) -> Box:
-    return joint_box(track.figures[first_row : last_row + 1, [LEFT, TOP, RIGHT, BOTTOM]].tolist())
+def box_of(track: Track, rows: Iterable[int]) -> Box:
+    return joint_box(track.figures[list(rows)][:, [LEFT, TOP, RIGHT, BOTTOM]].tolist())
 
 
-def round_trips(
-    track: Track, rows: list[int], returns: Callable[[int, int], bool], longest: int = MOMENT
-) -> Iterator[tuple[int, int]]:
-    """Pairs each of these steps with the next one that undoes it in time. No two trips overlap."""
-    last_return = -1
-    for index, out in enumerate(rows):
-        if out > last_return:
-            for back in rows[index + 1 : index + 1 + longest]:
-                if track.positions[back] - track.positions[out] <= longest and returns(out, back):
-                    last_return = back
-                    yield out, back
-                    break
+def step_pairs(track: Track, outs: list[int], backs: list[int]) -> Iterator[tuple[int, int]]:
+    """Each step out with each step back that follows within a moment, the object in sight throughout."""
+    returns = set(backs)
+    for out in outs:
+        for back in range(out + 1, out + MOMENT + 1):
+            if back in returns and track.positions[back] - track.positions[out] == back - out:
+                yield out, back
+
+
+def strongest_trips(
+    pairs: Iterable[tuple[int, int]], evidence: Callable[[int, int], float]
+) -> Iterator[tuple[float, int, int]]:
+    """The best pairs of steps that have positive evidence and do not overlap, each after its evidence."""
+    trips = [(strength, out, back) for out, back in pairs if (strength := evidence(out, back)) > 0]
+    taken: set[int] = set()
+    for strength, out, back in sorted(trips, reverse=True):
+        if taken.isdisjoint(steps := range(out, back + 1)):
+            taken.update(steps)
+            yield strength, out, back

@@ -1,5 +1,6 @@
 """The few numbers kept for each frame and object, and their arrangement by object and shot."""
 
+import functools
 import itertools
 import math
 from array import array
@@ -13,10 +14,11 @@ from numpy.typing import NDArray
 from vosmeter_common.masks.shapes import Shapes
 from vosmeter_common.native import Float32Table, Float64s, Float64Table, Int64s
 from vosmeter_server.measures.flicker import Change
-from vosmeter_server.measures.flicker.figures import FIGURE_COLUMNS
-from vosmeter_server.measures.flicker.steps import CHANGED, DEFORMED, PARTNER, STEP_COLUMNS, TOGGLE_COLUMNS
+from vosmeter_server.measures.flicker.figures import FIGURE_COLUMNS, WIDTH
+from vosmeter_server.measures.flicker.steps import ACROSS, CHANGED, DEFORMED, DOWN, PARTNER, STEP_COLUMNS
+from vosmeter_server.measures.flicker.toggles import APPEARS, TOGGLE_COLUMNS
 
-_NO_STEP = array("f", [math.nan, math.nan, -1])
+_NO_STEP = array("f", [math.nan] * PARTNER + [-1])
 
 
 @dataclass(frozen=True)
@@ -27,30 +29,53 @@ class Track:
     """
 
     id: int
+    shot: tuple[int, int]
+    """Its first position, and the one after its last."""
     diagonal: float
     positions: Int64s
     figures: Float64Table
+    moves: NDArray[np.complex128]
+    """Of the centre, as x + iy."""
     changed: Float64s
     deformed: Float64s
     t: Float64s
     partners: Int64s
     """The id with which the object traded places in each step, or -1."""
     toggles: Float32Table
-    toggle_rows: Int64s
+    toggle_steps: Int64s
     """The step of each toggle, rising."""
+
+    @functools.cached_property
+    def areas(self) -> Float64s:
+        return np.square(self.figures[:, WIDTH])
+
+    @functools.cached_property
+    def growth(self) -> Float64s:
+        """The logarithm of each step's ratio of areas."""
+        return np.log(self.areas / previous(self.areas))
+
+    @property
+    def toggle_rows(self) -> Int64s:
+        """The frame that shows each toggle's piece."""
+        return self.toggle_steps - 1 + self.toggles[:, APPEARS].astype(np.int64)
+
+    @property
+    def is_displaced(self) -> NDArray[np.bool_]:
+        """In each step, whether less than half of the smaller mask lies on the other."""
+        return self.changed > np.maximum(self.areas, previous(self.areas))
 
 
 class History:
     """Flat tables in the order of arrival. A frame's objects take consecutive rows."""
 
     def __init__(self) -> None:
-        self._diagonal = 0.0
+        self.size = (0, 0)
         self._first_rows: dict[int, int] = {}
         self._ids, self._figures, self._steps = array("i"), array("f"), array("f")
         self._toggle_ids, self._toggle_positions, self._toggles = array("i"), array("q"), array("f")
 
     def add_frame(self, position: int, shapes: Shapes, figures: Float32Table) -> None:
-        self._diagonal = math.hypot(shapes.height, shapes.width)
+        self.size = shapes.height, shapes.width
         self._first_rows[position] = len(self._ids)
         self._ids.extend(shapes.ids)
         self._figures.frombytes(figures.tobytes())
@@ -70,7 +95,10 @@ class History:
         frame_of = np.repeat(np.arange(len(seen)), np.diff(firsts, append=len(ids)))
         # Nothing is known across a frame that never came, so that ends a shot too.
         starts = sorted(each for each in self._first_rows if each in cuts or each - 1 not in self._first_rows)
-        shots = np.searchsorted(starts, seen, "right")
+        ends = sorted(
+            each + 1 for each in self._first_rows if each + 1 in cuts or each + 1 not in self._first_rows
+        )
+        shots = np.searchsorted(starts, seen, "right") - 1
         figures = np.asarray(self._figures).reshape(-1, FIGURE_COLUMNS)
         steps = np.asarray(self._steps).reshape(-1, STEP_COLUMNS)
         toggles = np.asarray(self._toggles).reshape(-1, TOGGLE_COLUMNS)
@@ -83,14 +111,17 @@ class History:
                 if len(rows) < 2:
                     continue
                 positions, step = seen[frame_of[rows]], steps[rows].astype(np.float64)
+                shot = shots[frame_of[rows[0]]]
                 partners = step[:, PARTNER].astype(np.int64)
                 within = slice(*np.searchsorted(toggled_at, positions[[0, -1]], "right"))
                 t_values = np.fromiter(map(own_t.get, positions.tolist(), itertools.repeat(math.nan)), float)
                 yield Track(
                     object_id,
-                    self._diagonal,
+                    (starts[shot], ends[shot]),
+                    math.hypot(*self.size),
                     positions,
                     figures[rows].astype(np.float64),
+                    step[:, ACROSS] + 1j * step[:, DOWN],
                     step[:, CHANGED],
                     step[:, DEFORMED],
                     np.where(np.isnan(step[:, CHANGED]), math.nan, t_values),
@@ -98,6 +129,10 @@ class History:
                     toggles[own_toggles[within]],
                     np.searchsorted(positions, toggled_at[within]),
                 )
+
+
+def previous(values: Float64s) -> Float64s:
+    return np.concatenate([[np.nan], values[:-1]])
 
 
 def _groups(ids: NDArray[Any], positions: Int64s) -> Iterator[tuple[int, Int64s]]:

@@ -1,5 +1,6 @@
 """Takes a sequence's frames in any order, and names its events at the finish."""
 
+import math
 import threading
 from collections.abc import Mapping, Sequence
 
@@ -36,7 +37,7 @@ class FlickerWatcher:
 
     def events(self, frames: Mapping[int, int], t: Mapping[int, Mapping[int, float]]) -> list[FlickerEvent]:
         """Worst first. `frames` numbers each position seen; `t[id][position]` is of the pair ending there."""
-        return rank_events(self._history.tracks(self._cuts, t), frames)
+        return rank_events(self._history.tracks(self._cuts, t), frames, math.prod(self._history.size))
 
     def _meet(self, position: int, neighbour: int, seen: Survey) -> Survey | None:
         """The neighbour, if it has arrived. Otherwise this frame is kept for it."""

@@ -9,7 +9,8 @@ from vosmeter_common.masks.shapes import Shapes
 from vosmeter_common.native import Float32Table, Int32s, Int32Table
 from vosmeter_server.measures.flicker.figures import FIGURE_COLUMNS, survey_objects
 from vosmeter_server.measures.flicker.pieces import MOST_PIECES, PIECE_COLUMNS
-from vosmeter_server.measures.flicker.steps import MOST_TOGGLES, STEP_COLUMNS, TOGGLE_COLUMNS, compare_objects
+from vosmeter_server.measures.flicker.steps import STEP_COLUMNS, compare_objects
+from vosmeter_server.measures.flicker.toggles import MOST_TOGGLES, TOGGLE_COLUMNS
 
 _FEWEST_PIXELS, _SMALLEST_SHARE = 4, 2e-5  # of the frame; a smaller island or hole is not looked at
 _REACH = 0.04  # of the diagonal: how far a piece may move on its own in one step

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from vosmeter_common.masks import shapes
 from vosmeter_common.masks.shapes import END_RUN, FIRST_RUN, ROW, START, STOP
 from vosmeter_common.native import Float32s, Float32Table, Int32s, Int32Table, helper, kernel
@@ -9,8 +11,8 @@ from vosmeter_server.measures.flicker.pieces import find_pieces
 
 # Columns of a table of figures. The first five are lengths, and together the object's pose: its centre,
 # the root of its area, and its standard deviation along each axis.
-Y, X, WIDTH, SPREAD_Y, SPREAD_X, PERIMETER, LEFT, TOP, RIGHT, BOTTOM = range(10)
-POSE_COLUMNS, FIGURE_COLUMNS = 5, 10
+Y, X, WIDTH, SPREAD_Y, SPREAD_X, PERIMETER, BENDS, LEFT, TOP, RIGHT, BOTTOM = range(11)
+POSE_COLUMNS, FIGURE_COLUMNS = 5, 11
 
 
 @helper
@@ -25,6 +27,31 @@ def _pose(runs: Int32Table, area: int, figures: Float32s) -> None:
     figures[Y], figures[X], figures[WIDTH] = y, x, math.sqrt(area)
     figures[SPREAD_Y] = math.sqrt(max(yy / area - y * y, 0.0))
     figures[SPREAD_X] = math.sqrt(max(xx / area - x * x, 0.0))
+
+
+@helper
+def _outline(runs: Int32Table, area: int, figures: Float32s) -> None:
+    """Its length, and its bends: the places where it turns back, and those where its slope breaks."""
+    # For each end of each run: how far it lies from the end above it, and the way in which it last moved.
+    slopes, headings = np.zeros((len(runs), 3), np.int32), np.zeros((len(runs), 3), np.int32)
+    stacked = bends = upper = 0
+    for run in range(len(runs)):
+        row, start, stop = runs[run, ROW], runs[run, START], runs[run, STOP]
+        while runs[upper, ROW] < row - 1 or (runs[upper, ROW] == row - 1 and runs[upper, STOP] <= start):
+            upper += 1
+        end = upper
+        while runs[end, ROW] == row - 1 and runs[end, START] < stop:
+            stacked += min(stop, runs[end, STOP]) - max(start, runs[end, START])
+            end += 1
+        # A run with none above is a peak, and one that joins two is a valley; each has its opposite.
+        bends += 2 * abs(end - upper - 1)
+        if end > upper:
+            for side, above in ((START, upper), (STOP, end - 1)):
+                slope, last_slope = runs[run, side] - runs[above, side], slopes[above, side]
+                bends += slope * headings[above, side] < 0
+                bends += abs(slope - last_slope) > 1 + min(abs(slope), abs(last_slope)) // 2
+                slopes[run, side], headings[run, side] = slope, slope if slope else headings[above, side]
+    figures[PERIMETER], figures[BENDS] = 2 * (len(runs) + area - stacked), bends
 
 
 @kernel
@@ -42,9 +69,9 @@ def survey_objects(
         entry, row = table[index], figures[index]
         own = runs[entry[FIRST_RUN] : entry[END_RUN]]
         _pose(own, entry[shapes.AREA], row)
-        found, row[PERIMETER] = find_pieces(own, smallest_piece, pieces[count:])
+        _outline(own, entry[shapes.AREA], row)
         row[LEFT], row[TOP] = entry[shapes.LEFT], entry[shapes.TOP]
         row[RIGHT], row[BOTTOM] = entry[shapes.RIGHT], entry[shapes.BOTTOM]
-        count += found
+        count += find_pieces(own, smallest_piece, pieces[count:])
         piece_edges[index + 1] = count
     return count

@@ -37,12 +37,9 @@ def _row_end(runs: Int32Table, first: int) -> int:
 
 
 @helper
-def _connect(runs: Int32Table, parents: Int32s) -> int:
-    """Run i is node 2i + 1, and the gap after it node 2i + 2. Returns the pixels that have one above them.
-
-    Runs are joined across corners too, and gaps only across edges.
-    """
-    stacked = above = first = 0
+def _connect(runs: Int32Table, parents: Int32s) -> None:
+    """Run i is node 2i + 1, and the gap after it node 2i + 2. Runs join across corners too; gaps do not."""
+    above = first = 0
     end = _row_end(runs, first)
     while first < len(runs):
         after = _row_end(runs, end)
@@ -51,9 +48,7 @@ def _connect(runs: Int32Table, parents: Int32s) -> int:
         has_below = end < after and runs[end, ROW] == runs[first, ROW] + 1
         upper, lower = above, first
         while upper < first and lower < end:
-            shared = min(runs[upper, STOP], runs[lower, STOP]) - max(runs[upper, START], runs[lower, START])
-            if shared >= 0:
-                stacked += shared
+            if min(runs[upper, STOP], runs[lower, STOP]) >= max(runs[upper, START], runs[lower, START]):
                 _join(parents, 2 * upper + 1, 2 * lower + 1)
             upper_ends = runs[upper, STOP] < runs[lower, STOP]
             upper, lower = upper + upper_ends, lower + (not upper_ends)
@@ -73,7 +68,6 @@ def _connect(runs: Int32Table, parents: Int32s) -> int:
                 _join(parents, _OUTSIDE, 2 * gap + 2)
         parents[2 * end] = _OUTSIDE
         above, first, end = first, end, after
-    return stacked
 
 
 @helper
@@ -100,18 +94,17 @@ def _largest(sizes: Int32s, smallest: int, roots: Int32s) -> int:
 
 
 @helper
-def find_pieces(runs: Int32Table, smallest: int, pieces: Float32Table) -> tuple[int, int]:
-    """Lists the largest islands and holes, the body among them. Returns their count and the perimeter."""
+def find_pieces(runs: Int32Table, smallest: int, pieces: Float32Table) -> int:
+    """Lists the largest islands and holes, the body among them. Returns their count."""
     parents, sizes = np.empty(2 * len(runs) + 1, np.int32), np.empty(2 * len(runs) + 1, np.int32)
     for node in range(len(parents)):
         parents[node], sizes[node] = node, 0
-    perimeter = 2 * (len(runs) - _connect(runs, parents))
+    _connect(runs, parents)
     for node in range(1, len(parents)):
         parents[node] = parents[parents[node]]  # a parent comes before its child, so this is the root
         if parents[node] != _OUTSIDE:
             _, start, stop = _span(runs, node)
             sizes[parents[node]] += stop - start
-            perimeter += 2 * (stop - start) * (node % 2)
     roots, passed = np.empty(MOST_PIECES, np.int32), np.empty(MOST_PIECES, np.int32)
     count = _largest(sizes, smallest, roots)
     for place in range(count):
@@ -128,7 +121,7 @@ def find_pieces(runs: Int32Table, smallest: int, pieces: Float32Table) -> tuple[
             if 2 * passed[place] <= pieces[place, SIZE]:
                 pieces[place, Y], pieces[place, X] = row, (start + stop) // 2
             passed[place] += stop - start
-    return count, perimeter
+    return count
 
 
 @helper

@@ -4,22 +4,16 @@ import math
 
 from vosmeter_common.masks.shapes import AREA, END_RUN, FIRST_RUN, ID, ROW, START, STOP
 from vosmeter_common.native import Float32s, Float32Table, Int32s, Int32Table, helper, kernel
-from vosmeter_server.measures.flicker import pieces
 from vosmeter_server.measures.flicker.figures import POSE_COLUMNS, X, Y
-from vosmeter_server.measures.flicker.pieces import IS_HOLE, PIECE_COLUMNS, SIZE, distance_to
+from vosmeter_server.measures.flicker.toggles import APPEARS, find_toggles, pull
 
-# Columns of a table of steps: the pixels that differ as the masks lie, those that differ once their centres
-# coincide, and the row of the later frame's object with which this one traded places, or -1.
-CHANGED, DEFORMED, PARTNER = range(3)
-STEP_COLUMNS = 3
-# A toggle is a piece that the other frame lacks. Its columns are a piece's, then whether it is in the later
-# frame, and how far it lies from the other frame's nearest like pixel.
-APPEARS, CLEARANCE = PIECE_COLUMNS, PIECE_COLUMNS + 1
-TOGGLE_COLUMNS = PIECE_COLUMNS + 2
-MOST_TOGGLES = 3  # of one object in one step, each way
+# Columns of a table of steps: how far the centre moves, toggles left out; the pixels that differ as the masks
+# lie, and those that still differ once that move is undone; and the row of the later frame's object with
+# which this one traded places, or -1.
+DOWN, ACROSS, CHANGED, DEFORMED, PARTNER = range(5)
+STEP_COLUMNS = 5
 
-_TRADED_COST = 0.5
-_ALIKE_SIZES = 2.5
+_TRADED_COST = 0.5  # of the distance between the poses as they are named
 
 
 @helper
@@ -59,45 +53,46 @@ def _partner(before: Float32Table, after: Float32Table, earlier_rows: Int32s, in
 
 
 @helper
-def _has_moved(piece: Float32s, row: int, column: int, others: Float32Table, reach: float) -> bool:
-    """Whether a piece much like this one lies near that point."""
-    for index in range(len(others)):
-        other = others[index]
-        if (
-            other[IS_HOLE] == piece[IS_HOLE]
-            and max(other[SIZE], piece[SIZE]) < _ALIKE_SIZES * min(other[SIZE], piece[SIZE])
-            and (other[pieces.Y] - row) ** 2 + (other[pieces.X] - column) ** 2 < reach * reach
-        ):
-            return True
-    return False
+def _area(runs: Int32Table) -> int:
+    area = 0
+    for run in range(len(runs)):
+        area += runs[run, STOP] - runs[run, START]
+    return area
 
 
 @helper
-def _toggles(
-    own: Float32Table,
-    others: Float32Table,
-    other_runs: Int32Table,
-    down: int,
-    across: int,
+def _step(
+    earlier: Int32Table,
+    later: Int32Table,
+    before: Float32s,
+    after: Float32s,
+    old: Float32Table,
+    new: Float32Table,
     reach: float,
+    step: Float32s,
     toggles: Float32Table,
 ) -> int:
-    """Lists the pieces that the other frame has neither in place nor where the object's motion takes them."""
-    count = 0
-    for index in range(len(own)):
-        piece = own[index]
-        row, column, is_hole = int(piece[pieces.Y]), int(piece[pieces.X]), piece[IS_HOLE] != 0
-        clearance = reach + math.sqrt(piece[SIZE])
-        for follows in range(2):
-            y, x = row + follows * down, column + follows * across
-            clearance = distance_to(other_runs, y, x, is_hole, clearance)
-            if clearance > 0 and _has_moved(piece, y, x, others, reach):
-                clearance = 0.0
-        if clearance > 1 and count < MOST_TOGGLES:
-            for each in range(PIECE_COLUMNS):
-                toggles[count, each] = piece[each]
-            toggles[count, CLEARANCE] = clearance
-            count += 1
+    """Fills in all but the partner, and returns the count of toggles."""
+    area_before, area = _area(earlier), _area(later)
+    in_place = shared_pixels(earlier, later, 0, 0)
+    step[DOWN], step[ACROSS] = after[Y] - before[Y], after[X] - before[X]
+    step[CHANGED] = area_before + area - 2 * in_place
+    # A far island drags the centre along. Once it is known, a second look lines the masks up without it.
+    for _ in range(2):
+        move = round(step[DOWN]), round(step[ACROSS])
+        moved = shared_pixels(earlier, later, move[0], move[1])
+        step[DEFORMED] = area_before + area - 2 * max(moved, in_place)
+        down, across = move if moved > in_place else (0, 0)
+        gone = find_toggles(old, new, later, down, across, reach, toggles)
+        count = gone + find_toggles(new, old, earlier, -down, -across, reach, toggles[gone:])
+        old_pull = pull(toggles[:gone], area_before, before[Y], before[X])
+        new_pull = pull(toggles[gone:count], area, after[Y], after[X])
+        step[DOWN] = after[Y] - new_pull[0] - before[Y] + old_pull[0]
+        step[ACROSS] = after[X] - new_pull[1] - before[X] + old_pull[1]
+        if move == (round(step[DOWN]), round(step[ACROSS])):
+            break
+    for index in range(count):
+        toggles[index, APPEARS] = index >= gone
     return count
 
 
@@ -111,7 +106,7 @@ def compare_objects(
     table: Int32Table,
     runs: Int32Table,
     figures: Float32Table,
-    own_pieces: Float32Table,
+    pieces: Float32Table,
     edges: Int32s,
     reach: float,
     earlier_rows: Int32s,
@@ -128,23 +123,20 @@ def compare_objects(
         earlier_rows[index] = own if is_there else -1
     for index in range(len(table)):
         own, step = earlier_rows[index], steps[index]
-        step[CHANGED], step[DEFORMED], step[PARTNER] = math.nan, math.nan, -1
+        step[:PARTNER], step[PARTNER] = math.nan, -1
         if own < 0:
             continue
         earlier = runs_before[table_before[own, FIRST_RUN] : table_before[own, END_RUN]]
         later = runs[table[index, FIRST_RUN] : table[index, END_RUN]]
-        down = math.floor(figures[index, Y] - figures_before[own, Y] + 0.5)
-        across = math.floor(figures[index, X] - figures_before[own, X] + 0.5)
-        both = table_before[own, AREA] + table[index, AREA]
-        step[CHANGED] = both - 2 * shared_pixels(earlier, later, 0, 0)
-        step[DEFORMED] = min(both - 2 * shared_pixels(earlier, later, down, across), step[CHANGED])
-        if 3 * step[CHANGED] > both:  # less than half of their union is shared
-            step[PARTNER] = _partner(figures_before, figures, earlier_rows, index)
         old = pieces_before[edges_before[own] : edges_before[own + 1]]
-        new = own_pieces[edges[index] : edges[index + 1]]
-        gone = _toggles(old, new, later, down, across, reach, toggles[count:])
-        come = _toggles(new, old, earlier, -down, -across, reach, toggles[count + gone :])
-        for each in range(gone + come):
-            toggles[count + each, APPEARS], toggle_ids[count + each] = each >= gone, table[index, ID]
-        count += gone + come
+        new = pieces[edges[index] : edges[index + 1]]
+        found = _step(
+            earlier, later, figures_before[own], figures[index], old, new, reach, step, toggles[count:]
+        )
+        toggle_ids[count : count + found] = table[index, ID]
+        count += found
+        if (
+            3 * step[CHANGED] > table_before[own, AREA] + table[index, AREA]
+        ):  # they share under half their union
+            step[PARTNER] = _partner(figures_before, figures, earlier_rows, index)
     return count
