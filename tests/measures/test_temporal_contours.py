@@ -6,6 +6,7 @@ import pytest
 from tests.support import reference_temporal as reference
 from tests.support.masks import cases, drawn, random_labels, runs_of
 from vosmeter_server.measures.temporal import MAX_SAMPLES, Undefined, describe, polygon
+from vosmeter_server.measures.temporal.shape_context import _exact_sector
 
 
 def noise(rng):
@@ -75,6 +76,13 @@ def test_shape_contexts_agree_with_the_reference(kind):
             np.testing.assert_allclose(
                 describe(runs).histograms[:, :60], expected, atol=1e-7, err_msg=str(seed)
             )
+
+
+@pytest.mark.parametrize("quarter", range(4))
+def test_a_vector_just_short_of_an_axis_has_the_sector_that_atan2_gives(quarter):
+    for slope in np.linspace(0, 2e-15, 2000):
+        vector = complex(46, -46 * slope) * 1j**quarter
+        assert _exact_sector(vector.real, vector.imag) == reference.sector(vector.real, vector.imag), slope
 
 
 @pytest.mark.parametrize("rows", [["..."], ["#"], ["##"], ["#.#", ".#.", "#.#"], ["########"]])

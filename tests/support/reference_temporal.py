@@ -113,13 +113,15 @@ def samples(points):
     return np.array([*found, points[-1]])
 
 
+def sector(down, across):
+    return int(math.fmod(math.atan2(across, down) + 2 * math.pi, 2 * math.pi) / (2 * math.pi / 12)) % 12
+
+
 def shape_contexts(points):
     down, across = np.moveaxis(points[None] - points[:, None], -1, 0)
     distances = np.sqrt(down**2 + across**2)
     rings = np.digitize(distances / distances.mean(), [1 / 8, 1 / 4, 1 / 2, 1, 2])
-    # NumPy's vectorised arctan2 may round otherwise than the C library's.
-    angles = np.frompyfunc(math.atan2, 2, 1)(across, down).astype(float)
-    sectors = (np.fmod(angles + 2 * np.pi, 2 * np.pi) / (2 * np.pi / 12)).astype(int) % 12
+    sectors = np.frompyfunc(sector, 2, 1)(down, across).astype(int)
     counts = np.array([np.bincount(bins, minlength=60)[:60] for bins in rings * 12 + sectors])
     return counts / counts.sum(axis=1, keepdims=True)
 

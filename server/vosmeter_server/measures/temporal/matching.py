@@ -4,12 +4,13 @@ from vosmeter_common.native import Float32Table, Int32Table, helper, kernel
 from vosmeter_server.measures.temporal.costs import DISAGREEMENT, UNIT, new_matrix, pair_cost
 from vosmeter_server.measures.temporal.paths import UNBOUNDED, cheapest_path, wrapped
 
-_SKETCH_STRIDE = 8
+_SKETCH_STRIDE = 8  # the sketch is the matrix of every eighth sample
 _UNPAIRED = 2.0  # above every cost
 
 
 @helper
 def _past(index: int, start: int, size: int) -> int:
+    """How far `index` lies after `start`, going round."""
     return wrapped(index + size - start, size)
 
 

@@ -26,7 +26,7 @@ _UNCOUNTED = _RINGS * _SECTORS
 _RING_LIMITS = (1 / 8, 1 / 4, 1 / 2, 1.0, 2.0)
 _ROOT_3 = math.sqrt(3)
 # Just short of an axis, atan2's rounding puts a vector on it: up to these slopes for down, right, up, left.
-_ON_AXIS = (1.33e-15, 6.2e-16, 1.23e-15, 4.9e-16)
+_ON_AXIS = (1.3322676295501878e-15, 6.163438522699459e-16, 1.2326877045398919e-15, 4.938791723552107e-16)
 
 # A code is its ring, times _RING, plus these flags. FLAT: nearer the horizontal than the vertical. OBLIQUE:
 # over 30° from both. The pair's other sample sees the code with both signs REVERSED.
