@@ -8,15 +8,16 @@ from typing import NamedTuple
 import numpy as np
 
 from vosmeter_server.evaluation.flicker.finding import MOMENT, Box, Finding, joint_box, level
-from vosmeter_server.evaluation.flicker.tracks import Track
+from vosmeter_server.evaluation.flicker.tracks import Track, previous
 from vosmeter_server.measures.flicker import figures
 from vosmeter_server.measures.flicker.pieces import BOTTOM, IS_HOLE, LEFT, RIGHT, SIZE, TOP, X, Y
 from vosmeter_server.measures.flicker.toggles import ALIKE_SIZES, APPEARS, CLEARANCE
 
 _BUSY_REACH = 8
+_AREA_SLACK = 8  # times the usual change of area
 _FAINTEST = -4.0  # the evidence of a toggle that a clear one may still be paired with
 _CLEAR = 0.3
-_CLEAR_IF_MISSING = 5.0  # real islands and holes often go and come back, as limbs and branches pass
+_CLEAR_IF_MISSING = 3.0  # real islands and holes often go and come back, as limbs and branches pass
 
 
 class _Toggle(NamedTuple):
@@ -73,6 +74,10 @@ def _clear_toggles(track: Track) -> list[_Toggle]:
         - 3 * np.log1p(unrest)
         + 3 * table[:, IS_HOLE]
     )
+    # A piece that only breaks off the body, as behind a post, adds nothing to the area.
+    gains = track.areas - previous(track.areas)
+    gained = gains[steps] * (2 * table[:, APPEARS] - 1) * (1 - 2 * table[:, IS_HOLE])
+    is_new = gained > table[:, SIZE] / 4 - _AREA_SLACK * level(np.abs(gains))[steps]
     places, centres = table[:, X] + 1j * table[:, Y], track.figures[rows][:, [figures.X, figures.Y]] @ [1, 1j]
     return [
         _Toggle(
@@ -86,7 +91,7 @@ def _clear_toggles(track: Track) -> list[_Toggle]:
             evidence[index],
             joint_box([table[index, [LEFT, TOP, RIGHT, BOTTOM]]]),
         )
-        for index in np.flatnonzero(evidence > _FAINTEST)
+        for index in np.flatnonzero(is_new & (evidence > _FAINTEST))
     ]
 
 

@@ -1,7 +1,10 @@
 """What a rule finds, and what the rules share."""
 
+import bisect
+import operator
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from vosmeter_common.native import Float64s
 from vosmeter_server.evaluation.flicker.tracks import Track
@@ -12,6 +15,15 @@ Box = tuple[int, int, int, int]
 
 MOMENT = 6  # frames; a jump or a blink that lasts longer is taken to be real
 _LEVEL_REACH = 12
+_BACK = operator.attrgetter("back")
+
+
+class Trip(NamedTuple):
+    """The step into a fault, and the step out of it."""
+
+    out: int
+    back: int
+    evidence: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,11 +67,18 @@ def step_pairs(track: Track, outs: list[int], backs: list[int]) -> Iterator[tupl
 
 def strongest_trips(
     pairs: Iterable[tuple[int, int]], evidence: Callable[[int, int], float]
-) -> Iterator[tuple[float, int, int]]:
-    """The best pairs of steps that have positive evidence and do not overlap, each after its evidence."""
-    trips = [(strength, out, back) for out, back in pairs if (strength := evidence(out, back)) > 0]
-    taken: set[int] = set()
-    for strength, out, back in sorted(trips, reverse=True):
-        if taken.isdisjoint(steps := range(out, back + 1)):
-            taken.update(steps)
-            yield strength, out, back
+) -> Iterator[Trip]:
+    """The pairs of steps that have the most evidence between them, and share no step."""
+    trips = sorted((Trip(*pair, strength) for pair in pairs if (strength := evidence(*pair)) > 0), key=_BACK)
+    # For each count of trips, the most evidence to be had from that many of the earliest.
+    totals = [0.0]
+    before = [bisect.bisect_left(trips, trip.out, key=_BACK) for trip in trips]
+    for trip, count in zip(trips, before, strict=True):
+        totals.append(max(totals[-1], totals[count] + trip.evidence))
+    count = len(trips)
+    while count:
+        if totals[count] > totals[count - 1]:
+            yield trips[count - 1]
+            count = before[count - 1]
+        else:
+            count -= 1

@@ -19,6 +19,8 @@ from vosmeter_server.measures.flicker.pieces import SIZE
 # What the pixel grid alone does to a mask that keeps its shape. Each is added to the clip's own level.
 _T_NOISE, _EDGE_NOISE, _RAGGED_NOISE, _BENDS_NOISE = 0.03, 0.15, 0.04, 8
 _T_SPIKE, _PIXEL_SPIKE, _JOINT_SPIKE = 1.5, 3.0, 2.8  # times the level
+_MORE_CHANGE = 1.1
+_FEWEST_BENDS = 4
 _VISIBLE = 0.3  # pixels by which the outline must move on average
 _LONE = 1.5  # times that again, for a spike without a return
 _HIDDEN = 0.1  # a loss of about this share of the area doubles the spike that is needed
@@ -49,7 +51,9 @@ def _spikes(track: Track, t_rise: Float64s, pixel_rise: Float64s) -> Iterator[tu
     spike = np.minimum(
         np.minimum(t_rise / _T_SPIKE, pixel_rise / _PIXEL_SPIKE), np.sqrt(t_rise * pixel_rise) / _JOINT_SPIKE
     )
-    steps, growth = np.flatnonzero(spike > 1).tolist(), track.growth
+    # Behind a post, an object changes its shape, but no more pixels change than its motion always changes.
+    is_more = (track.changed > _MORE_CHANGE * level(track.changed)) | track.is_displaced
+    steps, growth = np.flatnonzero((spike > 1) & is_more).tolist(), track.growth
     # Something that passes in front of the object also changes its outline, but takes away from its area.
     for out, back in step_pairs(track, steps, steps):
         if min(spike[out], spike[back]) > 1 + max(-growth[out], growth[back], 0) / _HIDDEN:
@@ -72,8 +76,12 @@ def _bursts(track: Track, t_rise: Float64s, pixel_rise: Float64s) -> Iterator[tu
             10 * hump + 1.4 * weaker + 0.3 * stronger + np.minimum(support[out], support[back]) - 7.0
         )
 
-    pairs = step_pairs(track, np.flatnonzero(rise > 1).tolist(), np.flatnonzero(rise < -1).tolist())
-    return ((out, back) for _, out, back in strongest_trips(pairs, evidence))
+    added = track.figures[:, BENDS] - previous(track.figures[:, BENDS])
+    outs, backs = (
+        np.flatnonzero((way * rise > 1) & (way * added >= _FEWEST_BENDS)).tolist() for way in (1, -1)
+    )
+    pairs = step_pairs(track, outs, backs)
+    return ((out, back) for out, back, _ in strongest_trips(pairs, evidence))
 
 
 def _joined(spans: list[tuple[int, int]]) -> list[tuple[int, int]]:

@@ -1,5 +1,6 @@
 """Jump: the mask leaps and returns."""
 
+import cmath
 import math
 from collections.abc import Iterator
 
@@ -30,7 +31,8 @@ def find_jumps(track: Track) -> Iterator[Finding]:
     # A mask that changes its shape moves its centre too. That is no leap while it stays where it was.
     has_moved = (track.deformed < _MOST_DEFORMED * track.changed) | track.is_displaced
     pace = running_median(steps.real, _PACE_REACH) + 1j * running_median(steps.imag, _PACE_REACH)
-    off_course = np.abs(steps - pace)
+    veer = steps - pace
+    off_course = np.abs(veer)
     leaps = np.flatnonzero(has_moved & (off_course > np.maximum(usual, _FEWEST_PIXELS))).tolist()
     rigidity = 1 - track.deformed / np.maximum(track.changed, 1)
     growth = np.abs(track.growth)
@@ -39,7 +41,9 @@ def find_jumps(track: Track) -> Iterator[Finding]:
         away, home = _off_pace(steps, out, back), _off_pace(steps, back, out)
         # A step beside a leap differs from its neighbours too, but keeps to the object's course.
         leap = min(abs(away), abs(home), _OFF_COURSE * min(off_course[out], off_course[back]))
-        if leap < _FEWEST_PIXELS or 2 * area[out:back].max() < min(before[out], area[back]):  # a dropout
+        turns_back = (veer[out] * veer[back].conjugate()).real < 0
+        is_dropout = 2 * area[out:back].max() < min(before[out], area[back])
+        if leap < _FEWEST_PIXELS or is_dropout or not turns_back:
             return 0.0
         return float(
             2.5 * math.log(leap / usual[out])
@@ -49,14 +53,15 @@ def find_jumps(track: Track) -> Iterator[Finding]:
             - 3.5 * max(growth[out], growth[back])
         )
 
-    for strength, out, back in strongest_trips(step_pairs(track, leaps, leaps), evidence):
+    for out, back, strength in strongest_trips(step_pairs(track, leaps, leaps), evidence):
         first, pixels = int(track.positions[out]), (back - out) * min(track.changed[out], track.changed[back])
         box = box_of(track, range(out - 1, back + 1))
         yield Finding("jump", track.id, first, first + back - out - 1, box, pixels, strength)
 
 
 def _off_pace(steps: NDArray[np.complex128], step: int, other: int) -> complex:
-    """How a step differs from those beside it, the trip's other step left out."""
-    beside = [complex(steps[each]) for each in (step - 1, step + 1) if each != other and each < len(steps)]
-    known = [each for each in beside if not math.isnan(each.real)]
-    return complex(steps[step]) - sum(known) / max(len(known), 1)
+    """How a step differs from the line through those beside it, the trip's other step left out."""
+    beside = (step + side * (1 + (step + side == other)) for side in (-1, 1))
+    weights = {at: 1 / abs(at - step) for at in beside if 0 < at < len(steps) and not cmath.isnan(steps[at])}
+    expected = sum(steps[at] * weight for at, weight in weights.items()) / (sum(weights.values()) or 1)
+    return complex(steps[step] - expected)
