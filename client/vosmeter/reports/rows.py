@@ -67,10 +67,14 @@ def attribute_caption(result: Result, attributes: Mapping[str, AttributeScores])
 def notes(result: Result) -> dict[str, Sequence[str]]:
     """By kind, what a reader must know to trust the figures."""
     extra = result.provenance.extra_sequences
-    names = ", ".join(extra[:_NAMES_IN_A_NOTE]) + ", ..." * (len(extra) > _NAMES_IN_A_NOTE)
+    not_scored = f"{counted(len(extra), 'predicted sequence')} outside the set ({some_names(extra)})"
     return {
         "Converted": result.provenance.conversions,
-        "Not scored": [f"{counted(len(extra), 'predicted sequence')} outside the set ({names})"]
-        * bool(extra),
+        "Not scored": [not_scored] if extra else [],
         "Warning": result.warnings,
     }
+
+
+def some_names(names: Sequence[str]) -> str:
+    more = len(names) - _NAMES_IN_A_NOTE
+    return ", ".join(names[:_NAMES_IN_A_NOTE]) + (f" and {more:,} more" if more > 0 else "")

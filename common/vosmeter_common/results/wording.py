@@ -51,7 +51,10 @@ def t_note(result: "Result") -> str | None:
 
 
 def headline_text(result: "Result") -> str:
+    return "   ".join(f"{name} {score_text(value)}" for name, value in headline_figures(result).items())
+
+
+def headline_figures(result: "Result") -> dict[str, float | None]:
     """The benchmark's own figures first, then J&F, J, F and T."""
     means = result.means
-    usual = {name: means[name] for name in ("J&F", "J", "F", "T") if name in means}
-    return "   ".join(f"{name} {score_text(value)}" for name, value in (result.headline | usual).items())
+    return result.headline | {name: means[name] for name in ("J&F", "J", "F", "T") if name in means}

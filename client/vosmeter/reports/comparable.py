@@ -1,0 +1,52 @@
+"""Whether results may be set side by side."""
+
+import os
+from collections.abc import Iterator, Mapping
+
+from vosmeter.reports.rows import some_names
+from vosmeter_common.errors import Problem, Reason, error_of
+from vosmeter_common.results import Result
+
+ResultOrPath = Result | str | os.PathLike[str]
+
+
+def loaded(result: ResultOrPath) -> Result:
+    return result if isinstance(result, Result) else Result.load(result)
+
+
+def check_comparable(results: Mapping[str, Result]) -> None:
+    """Refuse results, by name, that differ in truth, protocol or tolerance."""
+    (first_name, first), *others = results.items()
+    problems = [
+        Problem(Reason.NOT_COMPARABLE, f"{first_name} and {name} {cause}")
+        for name, other in others
+        for cause in _mismatches(first, other)
+    ]
+    if problems:
+        raise error_of(problems)
+
+
+def _mismatches(a: Result, b: Result) -> Iterator[str]:
+    if a.protocol != b.protocol:
+        yield f"have different protocols, {a.protocol} and {b.protocol}"
+    elif a.sequences and b.sequences:
+        yield from _sequence_mismatches(a, b)
+    elif a.sequences or b.sequences:
+        yield "cannot be matched: one is a hidden data set's summary, and the other has sequences"
+    elif a.provenance.truth != b.provenance.truth:
+        yield f"are of different hidden data sets, {a.provenance.truth} and {b.provenance.truth}"
+
+
+def _sequence_mismatches(a: Result, b: Result) -> Iterator[str]:
+    if a.sequences[0].tolerance != b.sequences[0].tolerance:
+        yield f"have different tolerances, {a.sequences[0].tolerance:g} and {b.sequences[0].tolerance:g}"
+    in_a, in_b = ({each.name: each for each in result.sequences} for result in (a, b))
+    if lone := sorted(in_a.keys() ^ in_b.keys()):
+        yield f"cover different sequences: only one has {some_names(lone)}"
+    pairs = [(each, in_b[name]) for name, each in in_a.items() if name in in_b]
+    if names := [one.name for one, other in pairs if one.truth_digest != other.truth_digest]:
+        yield f"were scored on different truth in {some_names(names)}"
+    elif names := [
+        one.name for one, other in pairs if [o.id for o in one.objects] != [o.id for o in other.objects]
+    ]:
+        yield f"score different objects in {some_names(names)}"
