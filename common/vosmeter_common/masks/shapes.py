@@ -1,5 +1,6 @@
 """A frame's objects as row runs: the one form in which masks are measured."""
 
+import enum
 import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -64,11 +65,36 @@ class Shapes:
             parts.setdefault(new_id, []).append(self.runs_of(old_id))
         return of_objects(self.height, self.width, {name: _union(runs) for name, runs in parts.items()})
 
+    def merged(self) -> "Shapes":
+        """All objects as one, with the id 1."""
+        return self.renamed(dict.fromkeys(self.ids, 1))
+
     def without(self, runs: Int32Table) -> "Shapes":
         """These objects with the pixels of `runs` cleared."""
         return of_objects(
             self.height, self.width, {each: _difference(self.runs_of(each), runs) for each in self.ids}
         )
+
+
+class Source(enum.Enum):
+    """What the ids were stored as, which bears on what they mean."""
+
+    PALETTE = enum.auto()
+    GREY = enum.auto()
+    ARRAY = enum.auto()
+    COLOURED = enum.auto()
+    COLOURLESS = enum.auto()  # RGB with three equal channels; the ids are its grey values
+    NAMED = enum.auto()  # the sender listed the ids
+
+    @property
+    def is_grey(self) -> bool:
+        return self in (Source.GREY, Source.ARRAY, Source.COLOURLESS)
+
+
+@dataclass(slots=True)
+class Decoded:
+    shapes: Shapes
+    source: Source
 
 
 def of_objects(height: int, width: int, objects: Mapping[int, Int32Table]) -> Shapes:

@@ -21,7 +21,7 @@ from vosmeter_common.native.arrays import (
     Words,
     WordTable,
 )
-from vosmeter_common.native.bits import leading_zeros, popcount, trailing_zeros
+from vosmeter_common.native.bits import leading_zeros, popcount, trailing_zeros, word_at
 from vosmeter_common.native.kernels import helper, kernel, load_kernels, reordering_helper
 
 __all__ = [
@@ -44,4 +44,5 @@ __all__ = [
     "popcount",
     "reordering_helper",
     "trailing_zeros",
+    "word_at",
 ]

@@ -1,6 +1,8 @@
-"""Bit counts of a 64-bit word. In a kernel each is one processor instruction."""
+"""Operations on 64-bit words. In a kernel each is one processor instruction."""
 
 import numpy as np
+
+from vosmeter_common.native.arrays import Bytes
 
 
 def popcount(word: np.uint64) -> int:
@@ -13,3 +15,8 @@ def leading_zeros(word: np.uint64) -> int:
 
 def trailing_zeros(word: np.uint64) -> int:
     return (int(word) & -int(word)).bit_length() - 1 if word else 64
+
+
+def word_at(data: Bytes, offset: int) -> np.uint64:
+    """Eight bytes from any offset, the first one lowest."""
+    return np.uint64(int.from_bytes(data[offset : offset + 8].tobytes(), "little"))

@@ -7,6 +7,7 @@ import llvmlite.binding as llvm
 import numba
 import numpy as np
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic, overload, register_jitable
 
 from vosmeter_common.native import bits
@@ -25,17 +26,29 @@ def _as_instruction(function: Callable[..., int], emit: Callable[[Any, Any], Any
         return types.int64(types.uint64), lambda _context, builder, _signature, words: emit(builder, words[0])
 
     instruction = intrinsic(typed)
-
-    def implementation(word):  # type: ignore[no-untyped-def]  # Numba compares the two signatures
-        return lambda word: instruction(word)
-
-    overload(function)(implementation)
+    overload(function)(lambda word: lambda word: instruction(word))
 
 
-_DEFINED_AT_ZERO = numba.core.cgutils.false_bit
+_DEFINED_AT_ZERO = cgutils.false_bit
 _as_instruction(bits.popcount, lambda builder, word: builder.ctpop(word))
 _as_instruction(bits.leading_zeros, lambda builder, word: builder.ctlz(word, _DEFINED_AT_ZERO))
 _as_instruction(bits.trailing_zeros, lambda builder, word: builder.cttz(word, _DEFINED_AT_ZERO))
+
+
+def _load_word(_context: Any, data: Any, offset: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        array = context.make_array(data)(context, builder, arguments[0])
+        if context.enable_boundscheck:
+            for byte in (arguments[1], builder.add(arguments[1], arguments[1].type(7))):
+                cgutils.do_boundscheck(context, builder, byte, array.nitems)
+        word_pointer = context.get_value_type(types.uint64).as_pointer()
+        return builder.load(builder.bitcast(builder.gep(array.data, [arguments[1]]), word_pointer), align=1)
+
+    return types.uint64(data, types.int64), emit
+
+
+_word_instruction = intrinsic(_load_word)
+overload(bits.word_at)(lambda data, offset: lambda data, offset: _word_instruction(data, offset))
 
 
 def _argument(name: str, parameter: Parameter) -> str:

@@ -1,0 +1,35 @@
+"""From arrays to the compact run-length form. The result shares no memory with the array."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vosmeter_common.errors import Reason, refusal
+from vosmeter_common.limits import MAX_ID
+from vosmeter_common.masks.encodings import LabelMap, Runs, flat_runs
+from vosmeter_common.masks.grouping import check_size
+
+
+def label_map(labels: NDArray[Any]) -> LabelMap:
+    return LabelMap(run_lengths(labels))
+
+
+def run_lengths(labels: NDArray[Any]) -> Runs:
+    """From a (height, width) array of booleans or whole numbers."""
+    if labels.ndim != 2:
+        raise refusal(Reason.BAD_ARRAY, f"a label map has the shape (height, width), not {labels.shape}")
+    if labels.dtype.kind not in "biu":
+        cause = f"labels are integers or booleans, not {labels.dtype}; see add_logits and add_probabilities"
+        raise refusal(Reason.BAD_ARRAY, cause)
+    height, width = labels.shape
+    check_size(height, width)
+    values, lengths = flat_runs(labels)
+    if values.itemsize > 1 or values.dtype.kind == "i":
+        lowest, highest = values.min(), values.max()
+        if lowest < 0 or highest > MAX_ID:
+            raise refusal(Reason.BAD_ARRAY, f"labels go from 0 to {MAX_ID}, not from {lowest} to {highest}")
+        values = values.astype(np.min_scalar_type(highest).newbyteorder("<"))
+    elif values.dtype.kind == "b":
+        values = values.astype(np.uint8)  # Pillow's booleans are 255 in memory
+    return Runs(height, width, lengths.tobytes(), values.tobytes(), values.itemsize)

@@ -1,0 +1,102 @@
+"""From any encoding to `Shapes`. Every length is checked here, because kernels check none."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vosmeter_common.errors import Reason, refusal
+from vosmeter_common.limits import MAX_ID, MAX_OBJECTS, MAX_RUNS
+from vosmeter_common.masks.coco import decode_coco
+from vosmeter_common.masks.encodings import CocoRle, LabelMap, Mask, Masks, ObjectMasks, Png, Raw, Runs, flat_runs
+from vosmeter_common.masks.grouping import check_size, shapes_of_runs, too_many_objects, too_many_runs
+from vosmeter_common.masks.png import decode_png
+from vosmeter_common.masks.shapes import Decoded, Shapes, Source, of_objects
+
+_LABEL_TYPES = {1: "u1", 2: "<u2", 4: "<u4"}
+
+
+def decode(masks: Masks) -> Decoded:
+    if isinstance(masks, ObjectMasks):
+        return Decoded(_decode_objects(masks), Source.NAMED)
+    decoded = _decode_mask(masks.mask)
+    return Decoded(_named(decoded.shapes, masks), Source.NAMED) if masks.ids else decoded
+
+
+def refuse_smoothed(decoded: Decoded, most_values: int = 1) -> None:
+    """For a mask that should be binary: several greys that reach into the upper half are probabilities."""
+    ids = decoded.shapes.ids
+    if looks_smoothed(decoded, most_values):
+        cause = f"its {len(ids)} grey values from {ids[0]} to {ids[-1]} are a smoothed or probability mask"
+        raise refusal(Reason.NOT_LABELS, f"{cause}, not labels")
+
+
+def looks_smoothed(decoded: Decoded, most_values: int = 1) -> bool:
+    ids = decoded.shapes.ids
+    return len(ids) > most_values and ids[-1] > 127 and decoded.source.is_grey
+
+
+def _decode_mask(mask: Mask) -> Decoded:
+    if isinstance(mask, Png):
+        return decode_png(mask.data)
+    check_size(mask.height, mask.width)
+    if isinstance(mask, CocoRle):
+        return Decoded(decode_coco(mask), Source.ARRAY)
+    labels, lengths = _checked_runs(mask) if isinstance(mask, Runs) else _raw_runs(mask)
+    return Decoded(shapes_of_runs(mask.height, mask.width, labels, lengths), Source.ARRAY)
+
+
+def _labels(mask: Runs | Raw, count: int) -> NDArray[Any]:
+    if mask.label_bytes not in _LABEL_TYPES:
+        raise refusal(Reason.CORRUPT_MASK, f"a label has 1, 2 or 4 bytes, not {mask.label_bytes}")
+    if len(mask.labels) != count * mask.label_bytes:
+        cause = f"{count} labels need {count * mask.label_bytes} bytes, not {len(mask.labels)}"
+        raise refusal(Reason.CORRUPT_MASK, cause)
+    return np.frombuffer(mask.labels, _LABEL_TYPES[mask.label_bytes])
+
+
+def _raw_runs(mask: Raw) -> tuple[NDArray[Any], NDArray[np.uint32]]:
+    return flat_runs(_labels(mask, mask.height * mask.width))
+
+
+def _checked_runs(mask: Runs) -> tuple[NDArray[Any], NDArray[np.uint32]]:
+    if len(mask.lengths) % 4:
+        raise refusal(Reason.CORRUPT_MASK, "the run lengths are not four bytes each")
+    lengths = np.frombuffer(mask.lengths, "<u4")
+    covered, pixels = int(lengths.sum(dtype=np.uint64)), mask.height * mask.width
+    if covered != pixels:
+        fault = "overflow" if covered > pixels else "do not fill"
+        cause = f"runs of {covered} pixels {fault} the frame of {mask.width}×{mask.height}"
+        raise refusal(Reason.CORRUPT_MASK, cause)
+    return _labels(mask, len(lengths)), lengths
+
+
+def _check_ids(ids: tuple[int, ...]) -> None:
+    if len(ids) > MAX_OBJECTS:
+        raise too_many_objects()
+    if not ids or len(set(ids)) < len(ids) or min(ids) < 0 or max(ids) > MAX_ID:
+        raise refusal(Reason.CORRUPT_MASK, f"the masks need one or more different ids from 0 to {MAX_ID}")
+
+
+def _named(shapes: Shapes, masks: LabelMap) -> Shapes:
+    _check_ids(masks.ids)
+    if shapes.ids and shapes.ids[-1] > len(masks.ids):
+        raise refusal(Reason.CORRUPT_MASK, f"the label {shapes.ids[-1]} is past the {len(masks.ids)} ids given")
+    return shapes.renamed(dict(enumerate(masks.ids, start=1)))
+
+
+def _decode_objects(masks: ObjectMasks) -> Shapes:
+    _check_ids(tuple(masks.masks))
+    objects, sizes, run_count = {}, set(), 0
+    for object_id, mask in masks.masks.items():
+        decoded = _decode_mask(mask)
+        refuse_smoothed(decoded)
+        shapes = decoded.shapes.merged()
+        objects[object_id] = shapes.runs
+        sizes.add((shapes.height, shapes.width))
+        if len(sizes) > 1:
+            listed = " and ".join(f"{width}×{height}" for height, width in sorted(sizes))
+            raise refusal(Reason.SIZE_MISMATCH, f"its objects' masks are {listed}")
+        if (run_count := run_count + len(shapes.runs)) > MAX_RUNS:
+            raise too_many_runs()
+    return of_objects(*sizes.pop(), objects)

@@ -1,0 +1,133 @@
+"""From labelled runs in raster order to `Shapes`. Every decoder ends here."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vosmeter_common.errors import Reason, VosmeterError, refusal
+from vosmeter_common.limits import MAX_ID, MAX_OBJECTS, MAX_PIXELS, MAX_RUNS, MAX_SIDE
+from vosmeter_common.masks.shapes import ID, ROW, START, STOP, TABLE_COLUMNS, Shapes, tabulate
+from vosmeter_common.native import Int32s, Int32Table, helper, kernel
+
+# A table of found runs has the columns of `Shapes.runs`, and then this one.
+LABEL = 3
+# `group` answers with both counts in one number.
+_PER_RUN = MAX_OBJECTS + 2
+
+
+def check_size(height: int, width: int) -> None:
+    if height < 1 or width < 1:
+        raise refusal(Reason.CORRUPT_MASK, f"a mask of {width}×{height} has no pixels")
+    if max(height, width) > MAX_SIDE or height * width > MAX_PIXELS:
+        cause = f"the mask is {width}×{height}; the limit is {MAX_SIDE} a side and {MAX_PIXELS:,} pixels"
+        raise refusal(Reason.MASK_TOO_LARGE, cause)
+
+
+def too_many_runs() -> VosmeterError:
+    return refusal(Reason.MASK_TOO_LARGE, f"the mask is noise: it has over {MAX_RUNS:,} runs of pixels")
+
+
+def too_many_objects() -> VosmeterError:
+    return refusal(Reason.TOO_MANY_OBJECTS, f"there are over {MAX_OBJECTS} different ids")
+
+
+def collect(
+    height: int, width: int, expected_runs: int, scan: Callable[..., int], *arguments: object
+) -> Shapes:
+    """Call a kernel that ends in `group`, and again if there were more runs than expected."""
+    runs = np.empty((min(expected_runs, MAX_RUNS), 3), np.int32)
+    table = np.empty((MAX_OBJECTS, TABLE_COLUMNS), np.int32)
+    run_count, object_count = divmod(scan(*arguments, table, runs), _PER_RUN)
+    if run_count < 0:
+        raise refusal(Reason.CORRUPT_MASK, "the PNG has a row with an unknown filter")
+    if run_count > MAX_RUNS:
+        raise too_many_runs()
+    if object_count > MAX_OBJECTS:
+        raise too_many_objects()
+    if run_count > len(runs):
+        return collect(height, width, run_count, scan, *arguments)
+    runs.resize((run_count, 3), refcheck=False)
+    table.resize((object_count, TABLE_COLUMNS), refcheck=False)
+    return Shapes(height, width, table[:, ID].tolist(), table, runs)
+
+
+def shapes_of_runs(height: int, width: int, labels: NDArray[Any], lengths: NDArray[np.uint32]) -> Shapes:
+    """From runs that go on across rows, which must be known to fill the frame."""
+    if labels.itemsize >= 4 and labels.max() > MAX_ID:
+        raise refusal(Reason.NOT_LABELS, f"the id {labels.max()} is past the largest, {MAX_ID}")
+    arrays = labels.astype(np.int32), lengths.astype(np.int32)
+    return collect(height, width, len(labels) + height, _split_at_rows, *arrays, width)
+
+
+@kernel
+def _split_at_rows(labels: Int32s, lengths: Int32s, width: int, table: Int32Table, runs: Int32Table) -> int:
+    found = np.empty((len(runs), 4), np.int32)
+    count = position = start = 0
+    for index in range(len(labels)):
+        position += lengths[index]
+        following = index + 1
+        if following < len(labels) and (labels[following] == labels[index] or lengths[following] == 0):
+            labels[following] = labels[index]  # neighbours with one label are one run
+            continue
+        while labels[index] != 0 and start < position:
+            row, column = divmod(start, width)
+            stop = min(width, column + position - start)
+            count = note(found, count, row, column, stop, labels[index])
+            start += stop - column
+        start = position
+    return group(found, count, table, runs)
+
+
+@helper
+def note(found: Int32Table, count: int, row: int, start: int, stop: int, label: int) -> int:
+    """Add a run if there is room, and count it either way."""
+    if count < len(found):
+        found[count, ROW], found[count, START], found[count, STOP] = row, start, stop
+        found[count, LABEL] = label
+    return count + 1
+
+
+@helper
+def _place(ids: Int32s, id_count: int, label: int) -> int:
+    """Where the label is, or belongs, among the sorted ids."""
+    low, high = 0, id_count
+    while low < high:
+        middle = (low + high) >> 1
+        if ids[middle] < label:
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+@helper
+def group(found: Int32Table, count: int, table: Int32Table, runs: Int32Table) -> int:
+    """Sort the found runs by label, in time that does not depend on how large the labels are."""
+    if count > len(found):
+        return count * _PER_RUN
+    ids = np.empty(len(table), np.int32)
+    run_counts = np.empty(len(table), np.int32)
+    id_count = 0
+    for run in range(count):
+        place = _place(ids, id_count, found[run, LABEL])
+        if place == id_count or ids[place] != found[run, LABEL]:
+            if id_count == len(table):
+                return id_count + 1
+            for later in range(id_count, place, -1):
+                ids[later], run_counts[later] = ids[later - 1], run_counts[later - 1]
+            ids[place], run_counts[place] = found[run, LABEL], 0
+            id_count += 1
+        run_counts[place] += 1
+    next_run = np.empty(len(table), np.int32)
+    for place in range(id_count):
+        table[place, ID] = ids[place]
+        next_run[place] = next_run[place - 1] + run_counts[place - 1] if place else 0
+    for run in range(count):
+        place = _place(ids, id_count, found[run, LABEL])
+        for column in range(3):
+            runs[next_run[place], column] = found[run, column]
+        next_run[place] += 1
+    tabulate(run_counts[:id_count], runs, table)
+    return count * _PER_RUN + id_count

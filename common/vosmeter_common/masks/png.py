@@ -1,0 +1,128 @@
+"""PNG files as ids: the stored values, which for a palette are its indices."""
+
+import io
+import struct
+from typing import NamedTuple
+
+import numpy as np
+from zlib_ng import zlib_ng
+
+from vosmeter_common.errors import Reason, VosmeterError, refusal
+from vosmeter_common.masks import colours, scanlines
+from vosmeter_common.masks.encodings import flat_runs
+from vosmeter_common.masks.grouping import check_size, collect, shapes_of_runs
+from vosmeter_common.masks.shapes import Decoded, Source
+
+_START = b"\x89PNG\r\n\x1a\n\x00\x00\x00\x0dIHDR"
+_JPEG_START = b"\xff\xd8\xff"
+_HEADER = struct.Struct(">IIBBBBB")
+_CHUNK = struct.Struct(">I4s")
+_GREY, _RGB, _PALETTE, _GREY_ALPHA, _RGBA = 0, 2, 3, 4, 6
+_CHANNELS = {_GREY: 1, _RGB: 3, _PALETTE: 1, _GREY_ALPHA: 2, _RGBA: 4}
+_DEPTHS = {_GREY: (1, 2, 4, 8, 16), _RGB: (8, 16), _PALETTE: (1, 2, 4, 8), _GREY_ALPHA: (8, 16), _RGBA: (8, 16)}
+# The first row, first column, row step and column step of each pass of an interlaced image.
+_ADAM7 = ((0, 0, 8, 8), (0, 4, 8, 8), (4, 0, 8, 4), (0, 2, 4, 4), (2, 0, 4, 2), (0, 1, 2, 2), (1, 0, 2, 1))
+_MAX_CHUNKS = 100_000
+
+
+class _Header(NamedTuple):
+    width: int
+    height: int
+    depth: int
+    colour_type: int
+    compression: int
+    filtering: int
+    interlaced: int
+
+
+def png_size(data: bytes) -> tuple[int, int]:
+    """The height and width, from the first 29 bytes."""
+    header = _header(data)
+    return header.height, header.width
+
+
+def decode_png(data: bytes) -> Decoded:
+    header = _header(data)
+    inflated = _inflate(_image_data(data), _inflated_size(header))
+    if header.interlaced or header.depth > 8 or _CHANNELS[header.colour_type] > 1:
+        return _decode_with_pillow(data, header)
+    arguments = np.frombuffer(inflated, np.uint8), header.width, header.depth
+    shapes = collect(header.height, header.width, 8 * header.height + 2 * len(data), scanlines.scan, *arguments)
+    return Decoded(shapes, Source.PALETTE if header.colour_type == _PALETTE else Source.GREY)
+
+
+def _corrupt(cause: str) -> VosmeterError:
+    return refusal(Reason.CORRUPT_MASK, cause)
+
+
+def _header(data: bytes) -> _Header:
+    if not data.startswith(_START) or len(data) < len(_START) + _HEADER.size:
+        if data.startswith(_JPEG_START):
+            raise refusal(Reason.NOT_LABELS, "this is a JPEG, whose pixels are not labels")
+        raise _corrupt("this is not a PNG, or it is truncated" if data else "the file is empty")
+    header = _Header(*_HEADER.unpack_from(data, len(_START)))
+    is_known = header.depth in _DEPTHS.get(header.colour_type, ()) and header.interlaced <= 1
+    if not is_known or header.compression or header.filtering:
+        raise _corrupt("the PNG's header is corrupt")
+    check_size(header.height, header.width)
+    return header
+
+
+def _image_data(data: bytes) -> bytes:
+    parts = []
+    position = 8
+    for _ in range(_MAX_CHUNKS):
+        length, kind = _CHUNK.unpack_from(data, position) if position + 12 <= len(data) else (0, b"")
+        end = position + 8 + length
+        if end + 4 > len(data):
+            raise _corrupt("the PNG is truncated")
+        if zlib_ng.crc32(data[position + 4 : end]) != int.from_bytes(data[end : end + 4], "big"):
+            raise _corrupt("the PNG is corrupt: a checksum is wrong")
+        if kind == b"IDAT":
+            parts.append(data[position + 8 : end])
+        elif kind == b"IEND":
+            return b"".join(parts)
+        elif kind == b"IHDR" and position != 8:
+            raise _corrupt("the PNG is corrupt: it has two headers")
+        position = end + 4
+    raise refusal(Reason.MASK_TOO_LARGE, f"the PNG has over {_MAX_CHUNKS:,} chunks")
+
+
+def _inflated_size(header: _Header) -> int:
+    bits = header.depth * _CHANNELS[header.colour_type]
+    size = 0
+    for row, column, row_step, column_step in _ADAM7 if header.interlaced else ((0, 0, 1, 1),):
+        if columns := len(range(column, header.width, column_step)):
+            size += len(range(row, header.height, row_step)) * (1 + (columns * bits + 7) // 8)
+    return size
+
+
+def _inflate(compressed: bytes, size: int) -> bytes:
+    # Unlike decompressobj, this allocates the capped output in one piece.
+    inflater = zlib_ng._ZlibDecompressor()
+    try:
+        inflated = inflater.decompress(compressed, size + 1)
+    except zlib_ng.error:
+        raise _corrupt("the PNG is corrupt: its pixels do not inflate") from None
+    if len(inflated) != size or not inflater.eof:
+        raise _corrupt("the PNG is corrupt: its pixels do not fit the size in its header")
+    return inflated
+
+
+def _decode_with_pillow(data: bytes, header: _Header) -> Decoded:
+    from PIL import PngImagePlugin
+
+    if header.depth == 16 and header.colour_type != _GREY:
+        # Pillow would keep the high bytes alone.
+        raise refusal(Reason.UNKNOWN_COLOURS, "the PNG has several channels of 16 bits")
+    try:
+        pixels = np.asarray(PngImagePlugin.PngImageFile(io.BytesIO(data)))
+    except (OSError, SyntaxError, ValueError, EOFError, LookupError, struct.error) as error:
+        raise _corrupt(f"the PNG is corrupt: {error}") from None
+    if pixels.ndim == 3:
+        return colours.decode_channels(pixels)
+    labels, lengths = flat_runs(pixels)
+    if header.colour_type == _GREY and header.depth in (2, 4):
+        labels = labels // (255 // (2**header.depth - 1))  # Pillow stretches these to 0..255
+    shapes = shapes_of_runs(header.height, header.width, labels, lengths)
+    return Decoded(shapes, Source.PALETTE if header.colour_type == _PALETTE else Source.GREY)

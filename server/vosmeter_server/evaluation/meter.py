@@ -1,0 +1,172 @@
+"""The costly work on one frame, which many threads do at once."""
+
+import time
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from vosmeter_common.errors import Problem, Reason, Side, VosmeterError, error_of, refusal
+from vosmeter_common.limits import MAX_OBJECTS
+from vosmeter_common.masks.decoding import decode
+from vosmeter_common.masks.grouping import too_many_objects
+from vosmeter_common.masks.shapes import TABLE_COLUMNS, Decoded, Shapes, of_objects
+from vosmeter_common.protocols import Objects, Protocol
+from vosmeter_common.stream import DEFAULT_TOLERANCE, Frame, SequenceConfig
+from vosmeter_server.evaluation.chain import Chain
+from vosmeter_server.evaluation.hosted import HostedTruth
+from vosmeter_server.evaluation.ledger import Entry
+from vosmeter_server.evaluation.reading import Reading
+from vosmeter_server.evaluation.roster import check_proposals, unknown_id
+from vosmeter_server.evaluation.timeline import Timeline
+from vosmeter_server.measures.frame import Comparison, compare
+
+
+@dataclass(slots=True)
+class Work:
+    """One frame on its way through the evaluator."""
+
+    frame: Frame
+    position: int | None
+    is_repeat: bool = False
+    prediction: Decoded | None = None
+    truth: Decoded | None = None
+    fingerprint: bytes = b""
+    """Of the masks as they were sent."""
+    entry: Entry | None = None
+    is_certain: bool = True
+    problems: list[Problem] = field(default_factory=list)
+    decode_seconds: float = 0.0
+    compare_seconds: float = 0.0
+    t_seconds: float = 0.0
+
+    def note(self, error: VosmeterError, side: Side | None = None) -> None:
+        self.problems += [replace(each, frame=self.frame.number, side=each.side or side) for each in error.problems]
+
+
+class Meter:
+    def __init__(self, config: SequenceConfig, protocol: Protocol, hosted: HostedTruth | None) -> None:
+        self.timeline = Timeline(config, protocol)
+        self.is_hidden = hosted is not None and hosted.hidden
+        kind = hosted.kind if hosted else None
+        self.reading = Reading(protocol, kind, labelled=config.labelled, hidden=self.is_hidden)
+        self.chain = Chain(self.timeline.last_position) if "T" in config.measures else None
+        self.size: tuple[int, int] | None = None
+        self.comparison = Comparison(
+            config.tolerance or DEFAULT_TOLERANCE,
+            measures_f="F" in config.measures or bool(protocol.max_proposals),
+            adaptive=protocol.adaptive,
+            all_pairs=bool(protocol.max_proposals),
+        )
+        self.flicker = None
+        if config.flicker is not None:
+            from vosmeter_server.evaluation.flicker import FlickerWatcher
+
+            self.flicker = FlickerWatcher([self.timeline.position_from(cut) for cut in config.flicker.cuts])
+        self._protocol = protocol
+        self._hosted = hosted
+        self._checked_frames = set(self.timeline.needing_prediction(config.frames or ()) if self.is_hidden else ())
+
+    def measure(self, work: Work) -> None:
+        started = time.perf_counter()
+        # The truth goes first, so that a size that differs is blamed on the prediction.
+        work.truth, work.prediction = self._decode(work, "truth"), self._decode(work, "prediction")
+        work.decode_seconds = time.perf_counter() - started
+        work.is_certain = self.reading.is_certain(work.prediction, work.truth)
+        self.score(work)
+
+    def score(self, work: Work) -> None:
+        """From the decoded masks. An uncertain frame gets J and F alone, and is scored again later."""
+        assert work.position is not None
+        started = time.perf_counter()
+        prediction = truth = None
+        try:
+            if not work.problems:
+                prediction, truth = self._compare(work)
+            compared = time.perf_counter()
+            work.compare_seconds = compared - started
+            if work.is_certain and not work.is_repeat:
+                self._watch(work.position, prediction, truth)
+            work.t_seconds = time.perf_counter() - compared
+        except VosmeterError as error:
+            work.note(error, "prediction")
+
+    def _decode(self, work: Work, side: Side) -> Decoded | None:
+        masks = work.frame.truth if side == "truth" else work.frame.prediction
+        try:
+            if side == "truth" and self._hosted:
+                decoded = self._hosted.read(work.frame.number)
+            elif masks is None:
+                return None
+            else:
+                decoded = decode(masks)
+            self._check_size(decoded.shapes)
+            self.reading.learn(side, decoded)
+            if len(self.reading.stored_ids(side)) > MAX_OBJECTS:
+                raise too_many_objects()
+            if side == "prediction" and work.frame.number in self._checked_frames:
+                self._check_against_manifest(work.frame.number, decoded.shapes)
+        except VosmeterError as error:
+            work.note(error, side)
+            return None
+        return decoded
+
+    def _check_size(self, shapes: Shapes) -> None:
+        height, width = self.size = self.size or (shapes.height, shapes.width)
+        if (shapes.height, shapes.width) != self.size:
+            cause = f"its size is {shapes.width}×{shapes.height}, but the sequence's is {width}×{height}"
+            raise refusal(Reason.SIZE_MISMATCH, cause)
+
+    def _check_against_manifest(self, number: int, shapes: Shapes) -> None:
+        """For hidden truth, in place of the checks at the finish."""
+        assert self._hosted is not None
+        public_ids = self._hosted.public_ids
+        if self._protocol.objects is Objects.MERGED or (shapes.ids == [255] and public_ids in (None, {1})):
+            return
+        if self._protocol.max_proposals:
+            check_proposals(shapes.ids, self._protocol)
+        elif self._protocol.refuses_other_ids and public_ids is not None and not public_ids.issuperset(shapes.ids):
+            raise error_of([unknown_id(i, number, shapes.area_of(i)) for i in shapes.ids if i not in public_ids])
+
+    def _compare(self, work: Work) -> tuple[Shapes | None, Shapes | None]:
+        """Fills in the entry, and returns the masks as T sees them."""
+        assert self.size is not None
+        prediction = self.reading.prediction(work.prediction) if work.prediction else None
+        truth = self.reading.truth(work.truth) if work.truth else None
+        sent_prediction, prediction_digest = _digests(work.prediction, prediction)
+        sent_truth, truth_digest = _digests(work.truth, truth)
+        work.fingerprint = (sent_prediction or b"-") + (sent_truth or b"-")
+        compared = self.reading.without_255(prediction or _empty(*self.size), truth or _empty(*self.size))
+        work.entry = Entry(
+            *compare(*compared, self.comparison),
+            truth_digest,
+            sent_prediction if self.is_hidden else prediction_digest,
+            prediction.ids if prediction else (),
+        )
+        return prediction, truth and compared[1]
+
+    def _watch(self, position: int, prediction: Shapes | None, truth: Shapes | None) -> None:
+        if self.flicker is not None and prediction is not None:
+            self.flicker.see(position, prediction)
+        if self.chain is None:
+            return
+        shapes, is_prompt = prediction, False
+        if truth is not None and self._protocol.skips_ends:
+            prompted = self.timeline.objects_starting_at(self.timeline.number(position))
+            is_prompt = position == 0 or bool(prompted)
+            if position == 0:
+                shapes = truth
+            elif prompted:
+                objects = {each: prediction.runs_of(each) for each in prediction.ids} if prediction else {}
+                shapes = of_objects(truth.height, truth.width, objects | {i: truth.runs_of(i) for i in prompted})
+        self.chain.link(position, shapes, truth, is_prompt=is_prompt)
+
+
+def _digests(sent: Decoded | None, read: Shapes | None) -> tuple[bytes | None, bytes | None]:
+    if sent is None or read is None:
+        return None, None
+    digest = sent.shapes.digest()
+    return digest, digest if read is sent.shapes else read.digest()
+
+
+def _empty(height: int, width: int) -> Shapes:
+    return Shapes(height, width, [], np.empty((0, TABLE_COLUMNS), np.int32), np.empty((0, 3), np.int32))

@@ -1,0 +1,134 @@
+"""Runs one sequence's evaluator on the shared workers."""
+
+import logging
+import threading
+import time
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from vosmeter_common.errors import Reason, VosmeterError, refusal
+from vosmeter_common.results import SequenceResult
+from vosmeter_common.stream import Frame, FrameScores
+from vosmeter_server.evaluation.evaluator import SequenceEvaluator
+from vosmeter_server.evaluation.meter import Work
+from vosmeter_server.evaluation.workers import Workers
+
+logger = logging.getLogger("vosmeter.evaluation")
+# After this long a worker sends what it has and queues behind the other streams.
+_TURN_SECONDS = 0.01
+
+
+@dataclass(slots=True)
+class Progress:
+    """Frames newly answered, in the order in which they were put, and what they cost."""
+
+    count: int = 0
+    scores: list[FrameScores] = field(default_factory=list)
+    queue_seconds: float = 0.0
+    decode_seconds: float = 0.0
+    compare_seconds: float = 0.0
+    t_seconds: float = 0.0
+
+
+class Listener(Protocol):
+    """Called on the workers, one call at a time. The result or an error comes once, last."""
+
+    def on_progress(self, progress: Progress) -> None: ...
+
+    def on_end(self, ending: SequenceResult | VosmeterError) -> None: ...
+
+
+class Pipeline:
+    """One stream can use every worker, and many streams take turns. No method blocks."""
+
+    def __init__(self, evaluator: SequenceEvaluator, workers: Workers, listener: Listener) -> None:
+        self._evaluator, self._workers, self._listener = evaluator, workers, listener
+        self._taking = threading.Lock()
+        self._queue: deque[tuple[Frame, float]] = deque()
+        self._taken = self._busy = 0
+        self._is_finishing = self._has_ended = False
+        self._committing = threading.Lock()
+        self._measured: dict[int, tuple[Work, float]] = {}
+        self._committed = 0
+        self._progress = Progress()
+
+    def put(self, frames: Iterable[Frame]) -> None:
+        now = time.perf_counter()
+        with self._taking:
+            self._queue.extend((frame, now) for frame in frames)
+            self._recruit()
+
+    def finish(self) -> None:
+        with self._taking:
+            self._is_finishing = True
+            self._recruit()
+
+    def cancel(self) -> None:
+        with self._taking:
+            self._has_ended = True
+            self._queue.clear()
+
+    def _recruit(self) -> None:
+        wanted = min(len(self._queue), (self._workers.count if self._evaluator.is_settled else 1) - self._busy)
+        if self._is_finishing and not self._queue and not self._busy:
+            wanted = 1
+        for _ in range(0 if self._has_ended else wanted):
+            self._busy += 1
+            self._workers.submit(self._take_turn)
+
+    def _take_turn(self) -> None:
+        ending: SequenceResult | VosmeterError | None = None
+        try:
+            ending = self._work()
+        except VosmeterError as error:
+            ending = error
+        except Exception:
+            logger.exception("scoring failed")
+            ending = refusal(Reason.INTERNAL, "scoring failed; see the log", sequence=self._evaluator.config.name)
+        with self._committing:
+            progress, self._progress = self._progress, Progress()
+            if progress.count and not self._has_ended:
+                self._listener.on_progress(progress)
+            if ending is not None and not self._has_ended:
+                self.cancel()
+                self._listener.on_end(ending)
+        with self._taking:
+            self._busy -= 1
+            self._recruit()
+
+    def _work(self) -> SequenceResult | None:
+        with self._taking:
+            is_last = self._is_finishing and not self._queue and self._busy == 1 and not self._has_ended
+        if is_last:
+            return self._evaluator.finish()
+        turn_ends = time.perf_counter() + _TURN_SECONDS
+        while (now := time.perf_counter()) < turn_ends:
+            with self._taking:
+                if not self._queue or self._has_ended:
+                    break
+                frame, put_at = self._queue.popleft()
+                ticket, self._taken = self._taken, self._taken + 1
+                work = self._evaluator.admit(frame)
+                if self._busy < self._workers.count:
+                    self._recruit()
+            self._evaluator.measure(work)
+            with self._committing:
+                self._measured[ticket] = work, now - put_at
+                self._commit_in_order()
+        return None
+
+    def _commit_in_order(self) -> None:
+        """After an error the next ticket never comes up, so nothing later is answered."""
+        progress = self._progress
+        while self._committed in self._measured:
+            work, waited = self._measured.pop(self._committed)
+            if (scores := self._evaluator.commit(work)) is not None:
+                progress.scores.append(scores)
+            self._committed += 1
+            progress.count += 1
+            progress.queue_seconds += max(0.0, waited)
+            progress.decode_seconds += work.decode_seconds
+            progress.compare_seconds += work.compare_seconds
+            progress.t_seconds += work.t_seconds

@@ -1,0 +1,78 @@
+"""Which frames a sequence has, and their order."""
+
+from bisect import bisect_left
+from collections.abc import Collection, Iterable, Sequence
+from itertools import pairwise
+
+from vosmeter_common.errors import Reason, refusal
+from vosmeter_common.protocols import Protocol
+from vosmeter_common.stream import SequenceConfig
+
+_MOST_LISTED = 20
+
+
+class Timeline:
+    """Neighbouring frames have neighbouring positions. Undeclared frames stand at their own numbers."""
+
+    def __init__(self, config: SequenceConfig, protocol: Protocol) -> None:
+        self.declared = config.frames
+        self._positions = {number: index for index, number in enumerate(config.frames or ())}
+        self._object_frames = config.object_frames
+        self._protocol = protocol
+        self._prompted: dict[int, list[int]] = {}
+        for object_id, frames in config.object_frames.items():
+            self._prompted.setdefault(frames[0], []).append(object_id)
+
+    @property
+    def last_position(self) -> int | None:
+        return None if self.declared is None else len(self.declared) - 1
+
+    def position(self, number: int) -> int | None:
+        """None for a frame that does not count."""
+        return number if self.declared is None else self._positions.get(number)
+
+    def position_from(self, number: int) -> int:
+        """Of the first frame that counts from this number on."""
+        return number if self.declared is None else bisect_left(self.declared, number)
+
+    def number(self, position: int) -> int:
+        return position if self.declared is None else self.declared[position]
+
+    def objects_starting_at(self, number: int) -> Sequence[int]:
+        return self._prompted.get(number, ())
+
+    def whole(self, arrived: Collection[int]) -> Sequence[int]:
+        """All frame numbers in order, or the refusal that names those missing."""
+        if self.declared is not None:
+            refuse_missing([number for number in self.declared if number not in arrived], "never arrived")
+            return self.declared
+        numbers = sorted(arrived)
+        gaps = [(before + 1, after - 1) for before, after in pairwise(numbers) if after > before + 1]
+        _refuse_stretches(gaps, "never arrived (declare sparse frames with frames=)")
+        return numbers
+
+    def scored(self, numbers: Sequence[int], object_id: int) -> Sequence[int]:
+        return self._protocol.scored(self._object_frames.get(object_id, numbers))
+
+    def needing_prediction(self, numbers: Sequence[int]) -> Sequence[int]:
+        if not self._object_frames:
+            return self._protocol.scored(numbers)
+        return sorted({number for each in self._object_frames for number in self.scored(numbers, each)})
+
+
+def refuse_missing(numbers: Iterable[int], what: str) -> None:
+    stretches: list[tuple[int, int]] = []
+    for number in numbers:
+        first = stretches.pop()[0] if stretches and stretches[-1][1] == number - 1 else number
+        stretches.append((first, number))
+    _refuse_stretches(stretches, what)
+
+
+def _refuse_stretches(stretches: Sequence[tuple[int, int]], what: str) -> None:
+    if not stretches:
+        return
+    count = sum(last - first + 1 for first, last in stretches)
+    listed = ", ".join(f"{first}–{last}" if last > first else str(first) for first, last in stretches[:_MOST_LISTED])
+    more = ", …" if len(stretches) > _MOST_LISTED else ""
+    cause = f"missing: it {what}" if count == 1 else f"missing: {count} frames ({listed}{more}) {what}"
+    raise refusal(Reason.MISSING_FRAME, cause, frame=stretches[0][0])

@@ -1,0 +1,159 @@
+"""J and F of all objects in one frame."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from vosmeter_common.masks.shapes import (
+    AREA,
+    BOTTOM,
+    END_RUN,
+    FIRST_RUN,
+    ID,
+    LEFT,
+    RIGHT,
+    TOP,
+    Shapes,
+)
+from vosmeter_common.native import Float64s, Float64Table, Int32s, Int32Table, helper, kernel
+from vosmeter_server.measures.contour import boundary_of, contour_accuracy, disk_of, margin_words
+from vosmeter_server.measures.extent import EXTENT_COLUMNS, measure_extent
+from vosmeter_server.measures.region import region_similarity, shared_pixels
+
+# Columns of a frame's scores. RIVAL is another predicted id that fits this truth object when its own does not.
+TRUTH_ID, PREDICTED_ID, J, F, F_NEW, TRUTH_AREA, PREDICTED_AREA, RIVAL = range(8)
+SCORE_COLUMNS = 8
+NOBODY = -1
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    """How to compare a frame with its truth."""
+
+    tolerance: float
+    measures_f: bool = True
+    adaptive: bool = False
+    """MOSEv2's J, F and F_new."""
+    all_pairs: bool = False
+    """Score each id against NOBODY, and each pair that is near enough to score; not each id against itself."""
+
+
+def compare(prediction: Shapes, truth: Shapes, how: Comparison) -> tuple[Float64Table, Float64s]:
+    """A row of scores for each id, or pair of ids, in either mask; and the extent of the truth."""
+    height, width = truth.height, truth.width
+    diagonal = math.sqrt(height**2 + width**2)
+    radius = how.tolerance * diagonal if how.tolerance < 1 else min(how.tolerance, math.ceil(diagonal))
+    rows = len(prediction.ids) + len(truth.ids) + how.all_pairs * len(prediction.ids) * len(truth.ids)
+    scores, extent = np.empty((rows, SCORE_COLUMNS)), np.empty(EXTENT_COLUMNS)
+    count = _compare(
+        *(prediction.table, prediction.runs, truth.table, truth.runs, height, width),
+        *(radius if how.measures_f else 0.0, how.adaptive, how.all_pairs, scores, extent),
+    )
+    return scores[:count], extent
+
+
+@kernel
+def _compare(
+    predicted: Int32Table,
+    predicted_runs: Int32Table,
+    truths: Int32Table,
+    truth_runs: Int32Table,
+    height: int,
+    width: int,
+    radius: float,
+    adaptive: int,
+    all_pairs: int,
+    scores: Float64Table,
+    extent: Float64s,
+) -> int:
+    measure_extent(truths, truth_runs, height, width, extent)
+    pairs = _pairs(predicted, truths, radius, all_pairs, len(scores))
+    absent = np.zeros(truths.shape[1], np.int32)
+    for index in range(len(pairs)):
+        truth = truths[pairs[index, 0]] if pairs[index, 0] != NOBODY else absent
+        guess = predicted[pairs[index, 1]] if pairs[index, 1] != NOBODY else absent
+        own_truth, own_guess = _runs(truth_runs, truth), _runs(predicted_runs, guess)
+        row = scores[index]
+        row[TRUTH_ID] = truth[ID] if truth[AREA] else NOBODY if all_pairs else guess[ID]
+        row[PREDICTED_ID] = guess[ID] if guess[AREA] else NOBODY if all_pairs else truth[ID]
+        row[TRUTH_AREA], row[PREDICTED_AREA] = truth[AREA], guess[AREA]
+        row[J] = region_similarity(shared_pixels(own_guess, own_truth), guess[AREA], truth[AREA], adaptive)
+        row[RIVAL] = NOBODY
+        if truth[AREA] and row[J] < 0.25 and not all_pairs:
+            row[RIVAL] = _rival(truth, own_truth, predicted, predicted_runs)
+        row[F] = row[F_NEW] = np.nan
+        if radius:
+            row[F], row[F_NEW] = _contours(guess, own_guess, truth, own_truth, height, width, radius, adaptive)
+    return len(pairs)
+
+
+@helper
+def _runs(runs: Int32Table, entry: Int32s) -> Int32Table:
+    return runs[entry[FIRST_RUN] : entry[END_RUN]]
+
+
+@helper
+def _are_near(first: Int32s, second: Int32s, distance: float) -> bool:
+    gap_down = max(first[TOP], second[TOP]) - min(first[BOTTOM], second[BOTTOM])
+    gap_across = max(first[LEFT], second[LEFT]) - min(first[RIGHT], second[RIGHT])
+    return bool(max(gap_down, gap_across) <= distance + 1)
+
+
+@helper
+def _pairs(predicted: Int32Table, truths: Int32Table, radius: float, all_pairs: int, most: int) -> Int32Table:
+    """The indices of the truth object and the predicted one in each comparison."""
+    pairs = np.empty((most, 2), np.int32)
+    count = truth = guess = 0
+    while truth < len(truths) or guess < len(predicted):
+        takes_truth = guess == len(predicted) or (truth < len(truths) and truths[truth, ID] <= predicted[guess, ID])
+        takes_guess = not takes_truth or (
+            not all_pairs and guess < len(predicted) and truths[truth, ID] == predicted[guess, ID]
+        )
+        pairs[count, 0], pairs[count, 1] = truth if takes_truth else NOBODY, guess if takes_guess else NOBODY
+        count, truth, guess = count + 1, truth + takes_truth, guess + takes_guess
+    for truth in range(len(truths) if all_pairs else 0):
+        for guess in range(len(predicted)):
+            if _are_near(truths[truth], predicted[guess], radius):
+                pairs[count, 0], pairs[count, 1] = truth, guess
+                count += 1
+    return pairs[:count]
+
+
+@helper
+def _rival(truth: Int32s, own_truth: Int32Table, predicted: Int32Table, predicted_runs: Int32Table) -> int:
+    for index in range(len(predicted)):
+        guess = predicted[index]
+        if _are_near(truth, guess, 0.0):
+            shared = shared_pixels(_runs(predicted_runs, guess), own_truth)
+            if 2 * shared > guess[AREA] + truth[AREA] - shared:
+                return int(guess[ID])
+    return NOBODY
+
+
+@helper
+def _contours(
+    guess: Int32s,
+    own_guess: Int32Table,
+    truth: Int32s,
+    own_truth: Int32Table,
+    height: int,
+    width: int,
+    radius: float,
+    adaptive: int,
+) -> tuple[float, float]:
+    """F, and F_new."""
+    guess_has_boundary, truth_has_boundary = 0 < guess[AREA] < height * width, 0 < truth[AREA] < height * width
+    if not (guess_has_boundary and truth_has_boundary and _are_near(guess, truth, radius)):
+        score = 0.0 if guess_has_boundary or truth_has_boundary else 1.0
+        return score, score
+    first_word = (min(guess[LEFT], truth[LEFT]) - 1 >> 6) - margin_words(radius)
+    words = (max(guess[RIGHT], truth[RIGHT]) >> 6) + 1 + margin_words(radius) - first_word
+    guessed = boundary_of(own_guess, height, width, first_word, words)
+    true = boundary_of(own_truth, height, width, first_word, words)
+    rows_down = guess[TOP] - truth[TOP]
+    small_radius = math.ceil(0.1 * math.sqrt(truth[AREA]))
+    is_small = adaptive and small_radius < radius
+    disk = disk_of(radius if adaptive and not is_small else float(math.ceil(radius)))
+    score = contour_accuracy(guessed, true, rows_down, disk)
+    return score, contour_accuracy(guessed, true, rows_down, disk_of(float(small_radius))) if is_small else score
