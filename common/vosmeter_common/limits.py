@@ -11,3 +11,11 @@ MAX_SCORES = 2_500_000  # objects × frames
 MAX_WAITING_BYTES = 256 * 2**20  # what frames keep until their neighbour arrives
 MAX_MESSAGE_BYTES = 64 * 2**20
 MAX_NAME_LENGTH = 256
+
+# Files. docs/mask-files.md lists these.
+MAX_FILE_BYTES = 64 * 2**20
+MAX_NESTING = 100
+MAX_FOLDERS = 200_000
+MAX_ARCHIVE_ENTRIES = 1_000_000
+MAX_ARCHIVE_DIRECTORY_BYTES = 256 * 2**20
+MAX_ARCHIVE_BYTES = 64 * 2**30

@@ -1,0 +1,69 @@
+"""A truth or a prediction: its sequences, and the files that lie beside them."""
+
+import re
+from collections.abc import Callable, Mapping
+from functools import cached_property
+
+from vosmeter_common.datasets.sequences import FrameFolder, SequenceFiles
+from vosmeter_common.datasets.tree import Tree, name_of, parent_of
+
+_RESOLUTION = re.compile(r"[0-9]{3,4}p|full-resolution", re.IGNORECASE)
+
+
+class Dataset:
+    """`path` is the root that was found. `tree` reads what `beside` finds; masks in memory have none."""
+
+    def __init__(
+        self,
+        path: str,
+        find_sequences: Callable[[], Mapping[str, SequenceFiles]],
+        tree: Tree | None = None,
+        *,
+        single: bool = False,
+    ) -> None:
+        self.path, self.tree = path, tree
+        self.single = single
+        """The user pointed at one sequence itself, so its name may mean nothing."""
+        self._find_sequences = find_sequences
+
+    @cached_property
+    def sequences(self) -> Mapping[str, SequenceFiles]:
+        return self._find_sequences()
+
+    @cached_property
+    def homes(self) -> tuple[str, ...]:
+        """The folder of the sequences, and those above it as far as a DAVIS root, nearest first."""
+        homes = []
+        for path in (self.path, self.tree.real_path(self.path)) if self.tree else ():
+            root = parent_of(path) if self.single else path
+            homes += [root, parent_of(root)]
+            if is_resolution(name_of(root)):
+                homes.append(parent_of(parent_of(root)))
+        return tuple(dict.fromkeys(homes))
+
+    def beside(self, *names: str) -> str | None:
+        """The path of the nearest file, or folder with content, that has one of these relative names."""
+        tree = self.tree
+        paths = (f"{home}/{name}" for home in self.homes for name in names)
+        return next(
+            (path for path in paths if tree and (tree.is_file(path) or any(tree.listing(path)))), None
+        )
+
+    def read_beside(self, *names: str) -> tuple[str, bytes] | None:
+        """The path and the bytes of such a file, as in `read_beside("db_info.yml", "db_info.yaml")`."""
+        path = self.beside(*names)
+        return (path, self.tree.read(path)) if path and self.tree and self.tree.is_file(path) else None
+
+    def video_frame(self, sequence: str, number: int) -> bytes | None:
+        """The picture that a mask belongs to, if the data set has it under JPEGImages."""
+        if self.tree is None:
+            return None
+        root = parent_of(self.path) if self.single else self.path
+        places = (f"JPEGImages/{name_of(root)}", "JPEGImages", "JPEGImages_24fps")
+        folder = self.beside(*(f"{place}/{sequence}" for place in places))
+        video = FrameFolder(self.tree, folder) if folder else None
+        return video.file(number).data if video and number in video.names else None
+
+
+def is_resolution(name: str) -> bool:
+    return _RESOLUTION.fullmatch(name) is not None

@@ -1,0 +1,175 @@
+"""Finds the sequences below a path, through any wrapper folders."""
+
+import os
+from collections.abc import Collection, Iterable, Sequence
+from functools import partial
+
+from vosmeter_common import limits
+from vosmeter_common.datasets import peek
+from vosmeter_common.datasets.dataset import Dataset, is_resolution
+from vosmeter_common.datasets.masklets import Masklets
+from vosmeter_common.datasets.names import is_jpeg_name, is_mask_name, is_number
+from vosmeter_common.datasets.sequences import FrameFolder, ObjectFolders, SequenceFiles
+from vosmeter_common.datasets.tree import Tree, name_of, open_tree
+from vosmeter_common.errors import Reason, refusal
+
+UNSUPERVISED_FOLDER = "Annotations_unsupervised"
+_NOT_MASKS = ("JPEGImages", "ImageSets")
+_CANDIDATES_SHOWN = 20
+
+
+def open_dataset(
+    path: str | os.PathLike[str], *, protocol: str | None = None, expected: Collection[str] | None = None
+) -> Dataset:
+    """A folder, a zip, a DAVIS root, one sequence's own folder or masklet JSON.
+
+    `protocol` picks a DAVIS root's annotations. `expected` names the sequences that a prediction should have.
+    """
+    return only_dataset(find_datasets(path, protocol=protocol, expected=expected))
+
+
+def find_datasets(
+    path: str | os.PathLike[str], *, protocol: str | None = None, expected: Collection[str] | None = None
+) -> list[Dataset]:
+    """Every root below `path` that could be meant; at least one."""
+    tree, top = open_tree(path)
+    if tree.is_file(top):
+        video = Masklets(top, tree.read(top))
+        return [Dataset(top, lambda: {video.name: video}, tree, single=True)]
+    search = _Search(tree, protocol, expected)
+    found = search.from_top(top) or _masklet_folders(tree, search.visited.values())
+    if not found:
+        cause = "no masks were found; they are PNG files named by frame, as in bear/00000.png"
+        raise refusal(Reason.BAD_LAYOUT, cause, path=top)
+    if len(found) > 1 and expected:
+        found = [each for each in found if any(name in expected for name in each.sequences)] or found
+    if len(found) > 1:
+        found = [each for each in found if not _is_video_frames(tree, each)] or found
+    return found
+
+
+def only_dataset(candidates: Sequence[Dataset]) -> Dataset:
+    if len(candidates) == 1:
+        return candidates[0]
+    paths = ", ".join(each.path for each in candidates[:_CANDIDATES_SHOWN])
+    more = ", ..." if len(candidates) > _CANDIDATES_SHOWN else ""
+    raise refusal(Reason.BAD_LAYOUT, f"{len(candidates)} folders could be meant; pass one of {paths}{more}")
+
+
+class _Search:
+    def __init__(self, tree: Tree, protocol: str | None, expected: Collection[str] | None) -> None:
+        self._tree, self._protocol, self._expected = tree, protocol, expected
+        self.visited: dict[str, str] = {}
+        """By real path, so that a link to a folder already seen leads nowhere."""
+
+    def from_top(self, top: str) -> list[Dataset]:
+        files: SequenceFiles
+        if self._holds_frames(top):
+            files = FrameFolder(self._tree, top)
+        elif self._object_names(top) and self._is_video(top, given=True):
+            files = ObjectFolders(self._tree, top)
+        else:
+            return self._roots(top, 0)
+        name = name_of(top).removesuffix(".zip")
+        return [Dataset(top, lambda: {name: files}, self._tree, single=True)]
+
+    def _roots(self, folder: str, depth: int) -> list[Dataset]:
+        real = self._tree.real_path(folder)
+        if real in self.visited:
+            return []
+        self.visited[real] = folder
+        if depth > limits.MAX_NESTING or len(self.visited) > limits.MAX_FOLDERS:
+            cause = (
+                f"the search for masks ends at {limits.MAX_NESTING} levels and {limits.MAX_FOLDERS:,} folders"
+            )
+            raise refusal(Reason.ARCHIVE_TOO_LARGE, cause, path=folder)
+        names = self._folders(folder)
+        annotations = self._annotations(names)
+        if annotations and not self._holds_frames(f"{folder}/{annotations[0]}"):
+            return [root for name in annotations for root in self._roots(f"{folder}/{name}", depth + 1)]
+        resolutions = [f"{folder}/{name}" for name in names if is_resolution(name)]
+        resolutions = [path for path in resolutions if self._folders(path) and not self._holds_frames(path)]
+        if len(resolutions) > 1:
+            # Only the one that is picked is ever listed.
+            return [Dataset(path, partial(self._sequences, path), self._tree) for path in resolutions]
+        sequences = self._sequences(folder)
+        found = [Dataset(folder, lambda: sequences, self._tree)] if sequences else []
+        deeper = (self._roots(f"{folder}/{name}", depth + 1) for name in names if name not in sequences)
+        return found + [root for roots in deeper for root in roots]
+
+    def _sequences(self, folder: str) -> dict[str, SequenceFiles]:
+        paths = {name: f"{folder}/{name}" for name in self._folders(folder)}
+        found: dict[str, SequenceFiles] = {
+            name: FrameFolder(self._tree, path) for name, path in paths.items() if self._holds_frames(path)
+        }
+        nested = [name for name, path in paths.items() if name not in found and self._object_names(path)]
+        for name in nested:
+            if (len(nested) > 1 and self._expected is None) or self._is_video(paths[name], given=False):
+                found[name] = ObjectFolders(self._tree, paths[name])
+        if found:
+            # An empty folder is a sequence that lost its masks, and must not drop out unseen.
+            empty = [name for name, path in paths.items() if not any(self._tree.listing(path))]
+            found |= {name: FrameFolder(self._tree, paths[name]) for name in empty}
+        return dict(sorted(found.items()))
+
+    def _folders(self, folder: str) -> list[str]:
+        return [name for name in self._tree.listing(folder).folders if not name.startswith(_NOT_MASKS)]
+
+    def _annotations(self, names: list[str]) -> list[str]:
+        preferred = [UNSUPERVISED_FOLDER] if self._protocol == "davis2017-unsupervised" else []
+        for name in (*preferred, "Annotations"):
+            if name in names:
+                return [name]
+        return [name for name in names if name.startswith("Annotations_")]
+
+    def _holds_frames(self, folder: str) -> bool:
+        """More masks than folders: a plot beside the sequences does not make their root a sequence."""
+        folders, files = self._tree.listing(folder)
+        return any(count > len(folders) for count, _ in enumerate(filter(is_mask_name, files), 1))
+
+    def _object_names(self, folder: str) -> list[str]:
+        """The folders of frames in `folder`, if all are named by numbers."""
+        names = self._folders(folder)
+        if not any(map(is_number, names)):
+            return []
+        names = [name for name in names if self._holds_frames(f"{folder}/{name}")]
+        return names if all(map(is_number, names)) else []
+
+    def _is_video(self, folder: str, *, given: bool) -> bool:
+        """Whether the numbered folders in `folder` are one video's objects, and not numbered sequences."""
+        names = self._object_names(folder)
+        if self._expected is not None:
+            return name_of(folder) in self._expected or not any(name in self._expected for name in names)
+        if self._protocol != "sav" and (
+            (given and "000" not in names)
+            or name_of(folder).startswith("Annotations")
+            or is_resolution(name_of(folder))
+        ):
+            return False
+        objects = [FrameFolder(self._tree, f"{folder}/{name}") for name in names]
+        one_size = len({peek.size_of(each) for each in objects} - {None}) <= 1
+        return one_size and all(len(values) <= 1 for each in objects for values in peek.values_in(each))
+
+
+def _is_video_frames(tree: Tree, dataset: Dataset) -> bool:
+    first = next(iter(dataset.sequences.values()), None)
+    names = list(filter(is_mask_name, tree.listing(first.path).files)) if first else []
+    return bool(names) and all(map(is_jpeg_name, names))
+
+
+def _masklet_folders(tree: Tree, folders: Iterable[str]) -> list[Dataset]:
+    found = []
+    for folder in folders:
+        names = sorted(name for name in tree.listing(folder).files if name.lower().endswith(".json"))
+        videos: dict[str, Masklets] = {}
+        # Beside each video's manual masklets, SA-V keeps automatic ones.
+        for name in [name for name in names if name.endswith("_manual.json")] or names:
+            text = tree.read(f"{folder}/{name}")
+            if b'"masklet"' in text or name.endswith("_manual.json"):
+                video = Masklets(f"{folder}/{name}", text)
+                if videos.setdefault(video.name, video) is not video:
+                    cause = f"{videos[video.name].path} is the video {video.name!r} too; keep one"
+                    raise refusal(Reason.BAD_LAYOUT, cause, path=video.path)
+        if videos:
+            found.append(Dataset(folder, videos.copy, tree))
+    return found

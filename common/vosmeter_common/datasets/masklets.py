@@ -1,0 +1,62 @@
+"""SA-V's masklet JSON: for each annotated frame of one video, a COCO run-length mask for each object."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from vosmeter_common import limits
+from vosmeter_common.datasets.sequences import SequenceFiles
+from vosmeter_common.datasets.tree import name_of
+from vosmeter_common.errors import Reason, refusal
+from vosmeter_common.masks.encodings import CocoRle, Masks, ObjectMasks
+
+_ANNOTATED_EVERY = 4
+
+
+class Masklets(SequenceFiles):
+    def __init__(self, path: str, text: bytes) -> None:
+        super().__init__(path)
+        try:
+            document = json.loads(text)
+            rows = document["masklet"]
+            self.name = str(document.get("video_id") or name_of(path).rpartition(".")[0])
+            self._ids = [int(each) for each in document.get("masklet_id") or range(len(rows[0]))]
+            if len(set(self._ids)) < len(self._ids) or not all(
+                0 <= each <= limits.MAX_ID for each in self._ids
+            ):
+                raise ValueError("the masklet ids repeat or are out of range")
+            # SA-V's own PNG files are numbered by the video's frames, of which it annotates every fourth.
+            sparse = (document.get("video_frame_count") or 0) > _ANNOTATED_EVERY * (len(rows) - 1)
+            self._masks = {
+                index * (_ANNOTATED_EVERY if sparse else 1): dict(
+                    zip(self._ids, map(_mask, row), strict=True)
+                )
+                for index, row in enumerate(rows)
+            }
+        except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError) as error:
+            cause = (
+                f"this is not SA-V masklet JSON with a compressed mask for each frame and object ({error!r})"
+            )
+            raise refusal(Reason.BAD_LAYOUT, cause, path=path) from None
+        self._frames = tuple(self._masks)
+
+    @property
+    def frames(self) -> tuple[int, ...]:
+        return self._frames
+
+    @property
+    def object_frames(self) -> Mapping[int, tuple[int, ...]]:
+        return dict.fromkeys(self._ids, self._frames)
+
+    def read(self, number: int) -> Masks:
+        return ObjectMasks(self._masks[number])
+
+    def path_of(self, number: int, object_id: int | None = None) -> str:
+        return self.path
+
+
+def _mask(entry: Mapping[str, Any]) -> CocoRle:
+    height, width = map(int, entry["size"])
+    if not (0 < height < 2**31 and 0 < width < 2**31):
+        raise ValueError(f"a mask has the size {entry['size']}")
+    return CocoRle(height, width, entry["counts"].encode())

@@ -1,0 +1,27 @@
+"""MOSEv2's meta.json, which lists each video's objects."""
+
+import json
+
+from vosmeter_common.datasets.dataset import Dataset
+from vosmeter_common.errors import Reason, refusal
+
+
+def listed_objects(dataset: Dataset) -> dict[str, tuple[int, ...]]:
+    """By sequence. Empty without such a file. YouTube-VOS's meta.json maps its objects, and is none."""
+    found = dataset.read_beside("meta.json")
+    if found is None:
+        return {}
+    path, text = found
+    try:
+        document = json.loads(text)
+        videos = document.get("videos") if isinstance(document, dict) else None
+        return {
+            name: tuple(sorted({int(str(each)) for each in video["objects"]}))
+            for name, video in (videos.items() if isinstance(videos, dict) else ())
+            if name in dataset.sequences
+            and isinstance(video, dict)
+            and isinstance(video.get("objects"), list)
+        }
+    except (ValueError, RecursionError) as error:
+        cause = f"this cannot be read as MOSEv2's list of objects ({error}); mend it or remove it"
+        raise refusal(Reason.BAD_LAYOUT, cause, path=path) from None

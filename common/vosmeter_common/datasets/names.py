@@ -1,0 +1,85 @@
+"""Frame numbers, from the names of files."""
+
+import re
+from collections.abc import Iterable
+
+from vosmeter_common import limits
+from vosmeter_common.errors import Reason, refusal
+
+_DIGITS = re.compile(r"[0-9]+")
+_MASK_NAME = re.compile(r"[^0-9]*[0-9].*\.(png|jpe?g)", re.IGNORECASE | re.DOTALL)
+
+
+def is_mask_name(name: str) -> bool:
+    return _MASK_NAME.fullmatch(name) is not None
+
+
+def is_jpeg_name(name: str) -> bool:
+    return name[-4:].lower() in (".jpg", "jpeg")
+
+
+def is_number(name: str) -> bool:
+    return name.isdigit() and name.isascii() and len(name) < 20
+
+
+def numbered(names: list[str], folder: str) -> dict[int, str]:
+    """The mask files among `names`, by frame number."""
+    usual = {int(name[:-4]): name for name in names if name[-4:] == ".png" and is_number(name[:-4])}
+    files = usual if len(usual) == len(names) else _numbered_masks(list(filter(is_mask_name, names)), folder)
+    if files and max(files) > limits.MAX_FRAME_NUMBER:
+        cause = f"frame numbers go up to {limits.MAX_FRAME_NUMBER}"
+        raise refusal(Reason.BAD_LAYOUT, cause, path=f"{folder}/{files[max(files)]}")
+    return files
+
+
+def name_like(example: str, example_number: int, number: int) -> str:
+    """What the file of frame `number` would be called beside `example`."""
+    run = [each for each in _DIGITS.finditer(example) if _value(each[0]) == example_number][-1]
+    width = len(run[0]) if run[0][0] == "0" else 1
+    return f"{example[: run.start()]}{number:0{width}d}{example[run.end() :]}"
+
+
+def _numbered_masks(names: list[str], folder: str) -> dict[int, str]:
+    pngs = _by_number((name for name in names if not is_jpeg_name(name)), folder)
+    jpegs = _by_number(filter(is_jpeg_name, names), folder)
+    # JPEG files that share their numbers with PNG files are the video, not its masks.
+    return pngs | jpegs if pngs.keys().isdisjoint(jpegs) else pngs
+
+
+def _by_number(names: Iterable[str], folder: str) -> dict[int, str]:
+    runs = [(name, [_value(run) for run in _DIGITS.findall(name)]) for name in sorted(names)]
+    place = _place_of_number(runs, folder) if runs else 0
+    files: dict[int, str] = {}
+    repeats = []
+    for name, values in runs:
+        if values[place] in files:
+            repeats.append(f"{files[values[place]]} and {name} are both frame {values[place]}")
+        files[values[place]] = name
+    if repeats:
+        more = f", and {len(repeats) - 3} more repeat" if len(repeats) > 3 else ""
+        raise refusal(
+            Reason.BAD_LAYOUT, f"{'; '.join(repeats[:3])}{more}; keep one file a frame", path=folder
+        )
+    return files
+
+
+def _place_of_number(runs: list[tuple[str, list[int]]], folder: str) -> int:
+    """Of several numbers in a name, as in `cam2_0017_480p.png`, the frame's is the one that changes."""
+    first_name, first = runs[0]
+    changing: set[int] = set()
+    for name, values in runs:
+        changing.update(
+            place for place, pair in enumerate(zip(first, values, strict=False)) if pair[0] != pair[1]
+        )
+        if len(values) != len(first) or len(changing) > 1:
+            cause = (
+                f"names such as {first_name} and {name} do not show which number is the frame's; "
+                "keep one file a frame, named as 00017.png is"
+            )
+            raise refusal(Reason.BAD_LAYOUT, cause, path=folder)
+    return changing.pop() if changing else -1
+
+
+def _value(digits: str) -> int:
+    # int() refuses thousands of digits, and 30 are already past every limit.
+    return int(digits.lstrip("0")[:30] or 0)

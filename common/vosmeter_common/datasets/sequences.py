@@ -1,0 +1,107 @@
+"""One sequence's masks, as they are stored."""
+
+import abc
+from collections.abc import Mapping
+from functools import cached_property
+
+from vosmeter_common import limits
+from vosmeter_common.datasets.names import is_number, name_like, numbered
+from vosmeter_common.datasets.tree import Tree
+from vosmeter_common.errors import Reason, refusal
+from vosmeter_common.masks.encodings import LabelMap, Masks, ObjectMasks, Png
+from vosmeter_common.results import frame_name
+
+
+class SequenceFiles(abc.ABC):
+    """Nothing is listed or read before it is needed, so any member may raise a `VosmeterError`."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+
+    @property
+    @abc.abstractmethod
+    def frames(self) -> tuple[int, ...]:
+        """The frame numbers, rising."""
+
+    @property
+    def object_frames(self) -> Mapping[int, tuple[int, ...]]:
+        """By id, each object's own frames. Empty where a frame is one label map."""
+        return {}
+
+    @abc.abstractmethod
+    def read(self, number: int) -> Masks:
+        """One of `frames`, still encoded. Safe from several threads."""
+
+    @abc.abstractmethod
+    def path_of(self, number: int, object_id: int | None = None) -> str:
+        """Where that frame is, or would be."""
+
+
+class FrameFolder(SequenceFiles):
+    """`video/frame.png`"""
+
+    def __init__(self, tree: Tree, path: str) -> None:
+        super().__init__(path)
+        self._tree = tree
+
+    @cached_property
+    def names(self) -> dict[int, str]:
+        return numbered(self._tree.listing(self.path).files, self.path)
+
+    @cached_property
+    def frames(self) -> tuple[int, ...]:
+        return tuple(sorted(self.names))
+
+    def file(self, number: int) -> Png:
+        return Png(self._tree.read(f"{self.path}/{self.names[number]}"))
+
+    def read(self, number: int) -> Masks:
+        return LabelMap(self.file(number))
+
+    def path_of(self, number: int, object_id: int | None = None) -> str:
+        if number in self.names:
+            return f"{self.path}/{self.names[number]}"
+        if not self.frames:
+            return f"{self.path}/{frame_name(number)}.png"
+        return f"{self.path}/{name_like(self.names[self.frames[0]], self.frames[0], number)}"
+
+
+class ObjectFolders(SequenceFiles):
+    """`video/object/frame.png`"""
+
+    def __init__(self, tree: Tree, path: str) -> None:
+        super().__init__(path)
+        self._tree = tree
+
+    @cached_property
+    def objects(self) -> dict[int, FrameFolder]:
+        objects: dict[int, FrameFolder] = {}
+        for name in filter(is_number, self._tree.listing(self.path).folders):
+            folder = FrameFolder(self._tree, f"{self.path}/{name}")
+            if int(name) in objects:
+                cause = f"{objects[int(name)].path} is object {int(name)} too; keep one folder an object"
+                raise refusal(Reason.BAD_LAYOUT, cause, path=folder.path)
+            if int(name) > limits.MAX_ID:
+                raise refusal(Reason.BAD_LAYOUT, f"ids go up to {limits.MAX_ID}", path=folder.path)
+            objects[int(name)] = folder
+        return objects
+
+    @cached_property
+    def frames(self) -> tuple[int, ...]:
+        return tuple(sorted(set().union(*self.object_frames.values())))
+
+    @cached_property
+    def object_frames(self) -> Mapping[int, tuple[int, ...]]:
+        return {object_id: folder.frames for object_id, folder in self.objects.items()}
+
+    def read(self, number: int) -> Masks:
+        return ObjectMasks(
+            {each: folder.file(number) for each, folder in self.objects.items() if number in folder.names}
+        )
+
+    def path_of(self, number: int, object_id: int | None = None) -> str:
+        if object_id is None:
+            paths = [folder.path_of(number) for folder in self.objects.values() if number in folder.names]
+            return paths[0] if len(paths) == 1 else f"{self.path}/*/{frame_name(number)}.png"
+        absent = FrameFolder(self._tree, f"{self.path}/{object_id:03d}")
+        return self.objects.get(object_id, absent).path_of(number)

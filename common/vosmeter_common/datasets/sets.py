@@ -1,0 +1,101 @@
+"""Lists of sequences: the user's own, and those under a data set's ImageSets."""
+
+import os
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+from vosmeter_common.datasets.dataset import Dataset
+from vosmeter_common.datasets.tree import FolderTree, name_of
+from vosmeter_common.errors import Reason, refusal
+
+SequenceChoice = str | os.PathLike[str] | Iterable[str]
+
+
+@dataclass(frozen=True)
+class ImageSet:
+    name: str
+    """Its path below ImageSets, as in "2017/val"."""
+    sequences: frozenset[str]
+    of_davis2016: bool
+
+
+def chosen_sequences(choice: SequenceChoice) -> list[str]:
+    """The names in a file, in "a,b", or in a list."""
+    if isinstance(choice, os.PathLike) or (isinstance(choice, str) and _is_list_file(choice)):
+        path = os.fspath(choice)
+        names = _names(_lines(FolderTree().read(path), path))
+    else:
+        names = [name.strip() for name in choice.split(",")] if isinstance(choice, str) else list(choice)
+    if not any(names):
+        raise refusal(Reason.BAD_OPTION, "the list of sequences is empty")
+    return list(dict.fromkeys(filter(None, names)))
+
+
+def named_set(dataset: Dataset, name: str, protocol: str | None, predicted: Collection[str]) -> ImageSet:
+    """`name` is "val" or "2016/val". Between years, the protocol decides, then the prediction."""
+    sets = _image_sets(dataset, protocol)
+    matches = [each for each in sets if name in (each.name, name_of(each.name))]
+    if not matches:
+        known = (
+            f"choose from {', '.join(sorted(each.name for each in sets))}" if sets else "it has no ImageSets"
+        )
+        raise refusal(Reason.NOT_FOUND, f"the truth has no set {name!r}; {known}", path=dataset.path)
+    exact = [each for each in matches if protocol is None and each.sequences == set(predicted)]
+    return (exact or matches)[0]
+
+
+def predicted_set(dataset: Dataset, protocol: str | None, predicted: Collection[str]) -> ImageSet | None:
+    """The smallest set that holds all that was predicted. If that is more, the rest is reported missing."""
+    known = {name for name in predicted if name in dataset.sequences}
+    sets = [
+        each for each in _image_sets(dataset, protocol) if known <= each.sequences <= dataset.sequences.keys()
+    ]
+    return min(sets, key=lambda each: len(each.sequences)) if sets and known else None
+
+
+def _image_sets(dataset: Dataset, protocol: str | None) -> list[ImageSet]:
+    """Those that suit the protocol and the resolution come first."""
+    top, tree = dataset.beside("ImageSets"), dataset.tree
+    if top is None or tree is None:
+        return []
+    sets = []
+    for prefix in ("", *(f"{name}/" for name in tree.listing(top).folders)):
+        for file in sorted(tree.listing(f"{top}/{prefix}".rstrip("/")).files):
+            if file.endswith(".txt"):
+                path = f"{top}/{prefix}{file}"
+                lines = _lines(tree.read(path), path)
+                of_2016 = prefix == "2016/" or any(map(_is_two_paths, lines[:1]))
+                sets.append(ImageSet(prefix + file.removesuffix(".txt"), frozenset(_names(lines)), of_2016))
+    resolution = f"{name_of(dataset.path)}/"
+    return sorted(
+        (each for each in sets if each.sequences),
+        key=lambda each: (
+            each.of_davis2016 != (protocol == "davis2016"),
+            not each.name.startswith(resolution),
+        ),
+    )
+
+
+def _is_list_file(choice: str) -> bool:
+    # No sequence has a slash in its name, so a mistyped path is reported as one.
+    return os.path.isfile(choice) or "/" in choice or choice.endswith(".txt")
+
+
+def _lines(data: bytes, path: str) -> list[str]:
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        text = None
+    if text is None or "\0" in text:
+        raise refusal(Reason.BAD_OPTION, "this list is not UTF-8 text; save it as UTF-8", path=path)
+    return [line.strip() for line in text.splitlines() if line.strip()]
+
+
+def _names(lines: list[str]) -> list[str]:
+    return [line.split()[1].split("/")[-2] if _is_two_paths(line) else line for line in lines]
+
+
+def _is_two_paths(line: str) -> bool:
+    """DAVIS 2016 has a line for each frame: `/JPEGImages/.../00000.jpg /Annotations/.../bear/00000.png`."""
+    words = line.split()
+    return len(words) == 2 and all("/" in word for word in words)

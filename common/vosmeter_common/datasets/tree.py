@@ -1,0 +1,129 @@
+"""Folders and zips behind one interface. Paths are absolute strings with "/", as messages show them."""
+
+import abc
+import os
+from typing import NamedTuple
+
+from vosmeter_common import limits
+from vosmeter_common.errors import Reason, refusal
+
+_JUNK = frozenset({"__MACOSX", "__pycache__", "@eaDir", "lost+found"})
+# Without O_NONBLOCK, opening a pipe would wait for ever.
+_READ_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
+_USUAL_FILE_BYTES = 2**16
+
+
+class Listing(NamedTuple):
+    folders: list[str]
+    files: list[str]
+
+
+class Tree(abc.ABC):
+    """Safe to read from several threads."""
+
+    @abc.abstractmethod
+    def listing(self, folder: str) -> Listing:
+        """The names in a folder, without junk. Empty if there is no such folder."""
+
+    @abc.abstractmethod
+    def is_file(self, path: str) -> bool: ...
+
+    @abc.abstractmethod
+    def read(self, path: str) -> bytes: ...
+
+    def real_path(self, path: str) -> str:
+        return path
+
+
+class FolderTree(Tree):
+    def __init__(self) -> None:
+        self._listings: dict[str, Listing] = {}
+
+    def listing(self, folder: str) -> Listing:
+        if folder not in self._listings:
+            self._listings[folder] = _scan(folder)
+        return self._listings[folder]
+
+    def is_file(self, path: str) -> bool:
+        return os.path.isfile(path)
+
+    def read(self, path: str) -> bytes:
+        try:
+            descriptor = os.open(path, _READ_FLAGS)
+            try:
+                # Most masks come whole in one call, with no need to ask for their size.
+                data = os.read(descriptor, _USUAL_FILE_BYTES)
+                if len(data) < _USUAL_FILE_BYTES:
+                    return data
+                size = os.fstat(descriptor).st_size
+                check_file_size(size, path)
+                with open(descriptor, "rb", closefd=False) as rest:
+                    return data + rest.read(size)
+            finally:
+                os.close(descriptor)
+        except OSError as error:
+            raise refusal(Reason.UNREADABLE, str(error.strerror), path=path) from None
+
+    def real_path(self, path: str) -> str:
+        return _with_slashes(os.path.realpath(path))
+
+
+def open_tree(path: str | os.PathLike[str]) -> tuple[Tree, str]:
+    """The tree that holds `path`, and the path as that tree spells it. It may lead into a zip: `a.zip/b`."""
+    given = os.path.expanduser(path)
+    # After a link, ".." is not the folder that is written before it.
+    full = _with_slashes(os.path.realpath(given) if ".." in given else os.path.abspath(given))
+    existing = full
+    while not os.path.exists(existing) and existing != parent_of(existing):
+        existing = parent_of(existing)
+    if os.path.isfile(existing) and not existing.lower().endswith(".json"):
+        from vosmeter_common.datasets.archive import ZipTree
+
+        tree = ZipTree(existing)
+        if full == existing or tree.is_file(full) or any(tree.listing(full)):
+            return tree, full
+    elif given and full == existing:
+        return FolderTree(), full
+    raise refusal(Reason.NOT_FOUND, "there is no such file or folder", path=os.fspath(path))
+
+
+def parent_of(path: str) -> str:
+    return path.rpartition("/")[0] or "/"
+
+
+def name_of(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def is_junk(name: str) -> bool:
+    return name[0] == "." or name in _JUNK
+
+
+def check_file_size(size: int, path: str) -> None:
+    if size > limits.MAX_FILE_BYTES:
+        cause = f"the file has {size:,} bytes; the limit is {limits.MAX_FILE_BYTES:,}"
+        raise refusal(Reason.MASK_TOO_LARGE, cause, path=path)
+
+
+def _with_slashes(path: str) -> str:
+    return path.replace(os.sep, "/")
+
+
+def _scan(folder: str) -> Listing:
+    folders, files = [], []
+    try:
+        with os.scandir(folder) as entries:
+            for entry in entries:
+                name = entry.name
+                if is_junk(name):
+                    continue
+                # A broken link to a sequence must show as an empty one, and not just vanish.
+                if entry.is_file() or ("." in name and not entry.is_dir()):
+                    files.append(name)
+                else:
+                    folders.append(name)
+    except (FileNotFoundError, NotADirectoryError):
+        pass
+    except OSError as error:
+        raise refusal(Reason.UNREADABLE, str(error.strerror), path=folder) from None
+    return Listing(sorted(folders), files)
