@@ -136,7 +136,11 @@ class Reason(enum.Enum):
     )
     BAD_TAGS = "bad-tags", InvalidInputError, "Give a db_info file, or a CSV with rows like bear,FM OCC."
     BAD_LAYOUT = "bad-layout"
-    UNREADABLE = "unreadable", InvalidInputError, "Check the path and its permissions, or copy or zip it again."
+    UNREADABLE = (
+        "unreadable",
+        InvalidInputError,
+        "Check the path and its permissions, or copy or zip it again.",
+    )
     FRAME_OFFSET = "frame-offset", InvalidInputError, "Rename the files, or pass --frame-offset."
     NOT_COMPARABLE = "not-comparable", InvalidInputError, "Score both on the same truth and protocol."
     MISSING_FRAME = "missing-frame", IncompleteError, "Every scored frame needs a mask, even an empty one."

@@ -10,6 +10,7 @@ MAX_FRAME_NUMBER = 2**53  # timestamps fit, and every number is exact as a float
 MAX_SCORES = 2_500_000  # objects × frames
 MAX_WAITING_BYTES = 256 * 2**20  # what frames keep until their neighbour arrives
 MAX_MESSAGE_BYTES = 64 * 2**20
+MAX_BATCH_FRAMES = 10_000
 MAX_NAME_LENGTH = 256
 
 # Files. docs/mask-files.md lists these.

@@ -36,6 +36,8 @@ class Protocol:
     max_proposals: int = 0
     """If set, predicted ids are proposals, assigned to the objects at the finish."""
     from_first_sighting: bool = False
+    keeps_overlaps: bool = False
+    """Each object has a mask of its own. Otherwise the benchmark takes one label for each pixel."""
     takes_object_list: bool = False
     adaptive: bool = False
     """MOSEv2's smoothed J, its F and F_new, and its scores for disappearance and reappearance."""
@@ -55,7 +57,9 @@ PROTOCOLS = {
         Protocol(
             "davis2017-unsupervised", Objects.FIRST_FRAME, Value255.VOID, skips_ends=False, max_proposals=20
         ),
-        Protocol("sav", Objects.SCORED_FRAMES, Value255.OBJECT, from_first_sighting=True),
+        Protocol(
+            "sav", Objects.SCORED_FRAMES, Value255.OBJECT, from_first_sighting=True, keeps_overlaps=True
+        ),
         Protocol(
             "mosev2",
             Objects.ALL_FRAMES,

@@ -157,3 +157,11 @@ class FrameScores:
     late_t: list[LateT] = field(default_factory=list)
     overlaps: list[Overlap] = field(default_factory=list)
     """Only where predicted ids are proposals. There `objects` holds T alone, by proposal."""
+
+
+@dataclass(slots=True)
+class Answers:
+    """Frames newly answered, in the order sent. `scores` is empty on a stream without live scores."""
+
+    count: int = 0
+    scores: list[FrameScores] = field(default_factory=list)

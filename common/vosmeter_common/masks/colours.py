@@ -12,7 +12,8 @@ from vosmeter_common.masks.shapes import Decoded, Source
 def palette_colour(object_id: int) -> tuple[int, int, int]:
     """PASCAL deals an id's bits to red, green and blue in turn, from each channel's highest bit down."""
     red, green, blue = (
-        sum((object_id >> (3 * step + channel) & 1) << (7 - step) for step in range(3)) for channel in range(3)
+        sum((object_id >> (3 * step + channel) & 1) << (7 - step) for step in range(3))
+        for channel in range(3)
     )
     return red, green, blue
 

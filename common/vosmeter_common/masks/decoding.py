@@ -8,7 +8,17 @@ from numpy.typing import NDArray
 from vosmeter_common.errors import Reason, refusal
 from vosmeter_common.limits import MAX_ID, MAX_OBJECTS, MAX_RUNS
 from vosmeter_common.masks.coco import decode_coco
-from vosmeter_common.masks.encodings import CocoRle, LabelMap, Mask, Masks, ObjectMasks, Png, Raw, Runs, flat_runs
+from vosmeter_common.masks.encodings import (
+    CocoRle,
+    LabelMap,
+    Mask,
+    Masks,
+    ObjectMasks,
+    Png,
+    Raw,
+    Runs,
+    flat_runs,
+)
 from vosmeter_common.masks.grouping import check_size, shapes_of_runs, too_many_objects, too_many_runs
 from vosmeter_common.masks.png import decode_png
 from vosmeter_common.masks.shapes import Decoded, Shapes, Source, of_objects
@@ -81,7 +91,9 @@ def _check_ids(ids: tuple[int, ...]) -> None:
 def _named(shapes: Shapes, masks: LabelMap) -> Shapes:
     _check_ids(masks.ids)
     if shapes.ids and shapes.ids[-1] > len(masks.ids):
-        raise refusal(Reason.CORRUPT_MASK, f"the label {shapes.ids[-1]} is past the {len(masks.ids)} ids given")
+        raise refusal(
+            Reason.CORRUPT_MASK, f"the label {shapes.ids[-1]} is past the {len(masks.ids)} ids given"
+        )
     return shapes.renamed(dict(enumerate(masks.ids, start=1)))
 
 

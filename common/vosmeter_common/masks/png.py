@@ -19,7 +19,13 @@ _HEADER = struct.Struct(">IIBBBBB")
 _CHUNK = struct.Struct(">I4s")
 _GREY, _RGB, _PALETTE, _GREY_ALPHA, _RGBA = 0, 2, 3, 4, 6
 _CHANNELS = {_GREY: 1, _RGB: 3, _PALETTE: 1, _GREY_ALPHA: 2, _RGBA: 4}
-_DEPTHS = {_GREY: (1, 2, 4, 8, 16), _RGB: (8, 16), _PALETTE: (1, 2, 4, 8), _GREY_ALPHA: (8, 16), _RGBA: (8, 16)}
+_DEPTHS = {
+    _GREY: (1, 2, 4, 8, 16),
+    _RGB: (8, 16),
+    _PALETTE: (1, 2, 4, 8),
+    _GREY_ALPHA: (8, 16),
+    _RGBA: (8, 16),
+}
 # The first row, first column, row step and column step of each pass of an interlaced image.
 _ADAM7 = ((0, 0, 8, 8), (0, 4, 8, 8), (4, 0, 8, 4), (0, 2, 4, 4), (2, 0, 4, 2), (0, 1, 2, 2), (1, 0, 2, 1))
 _MAX_CHUNKS = 100_000
@@ -47,7 +53,9 @@ def decode_png(data: bytes) -> Decoded:
     if header.interlaced or header.depth > 8 or _CHANNELS[header.colour_type] > 1:
         return _decode_with_pillow(data, header)
     arguments = np.frombuffer(inflated, np.uint8), header.width, header.depth
-    shapes = collect(header.height, header.width, 8 * header.height + 2 * len(data), scanlines.scan, *arguments)
+    shapes = collect(
+        header.height, header.width, 8 * header.height + 2 * len(data), scanlines.scan, *arguments
+    )
     return Decoded(shapes, Source.PALETTE if header.colour_type == _PALETTE else Source.GREY)
 
 

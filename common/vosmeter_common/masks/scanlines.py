@@ -58,7 +58,9 @@ def _first_other(data: Bytes, index: int, end: int, byte: int) -> int:
 
 
 @helper
-def _scan_row(data: Bytes, first: int, row: int, width: int, depth: int, found: Int32Table, count: int) -> int:
+def _scan_row(
+    data: Bytes, first: int, row: int, width: int, depth: int, found: Int32Table, count: int
+) -> int:
     shift, largest = trailing_zeros(np.uint64(depth)), (1 << depth) - 1
     spread = (0xFF, 0x55, 0x11, 0x01)[shift]  # a label times this fills a byte with it
     end = first + ((width * depth + 7) >> 3)

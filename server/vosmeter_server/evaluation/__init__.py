@@ -2,13 +2,12 @@
 
 from vosmeter_server.evaluation.evaluator import SequenceEvaluator
 from vosmeter_server.evaluation.hosted import HostedTruth
-from vosmeter_server.evaluation.pipeline import Listener, Pipeline, Progress
+from vosmeter_server.evaluation.pipeline import Pipeline, Progress
 from vosmeter_server.evaluation.reading import TruthKind, truth_kind
 from vosmeter_server.evaluation.workers import Workers
 
 __all__ = [
     "HostedTruth",
-    "Listener",
     "Pipeline",
     "Progress",
     "SequenceEvaluator",

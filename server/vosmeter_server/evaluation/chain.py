@@ -56,9 +56,11 @@ class Chain:
         self._score(position + 1, this, after)
 
     def prompt_with_earliest(self) -> None:
-        """Put the first frame's truth in place of its prediction, where only the finish tells which is first."""
+        """Let the first frame's truth stand in, where only the finish tells which frame is first."""
         if len(self._earliest) == 2 and (first := min(self._earliest)) > 0:
-            self._score(first + 1, _described(self._earliest[first][0]), self._earliest[max(self._earliest)][1])
+            self._score(
+                first + 1, _described(self._earliest[first][0]), self._earliest[max(self._earliest)][1]
+            )
 
     def _meet(self, position: int) -> _Described | None:
         neighbour = self._waiting.get(position)

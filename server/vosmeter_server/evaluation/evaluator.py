@@ -100,7 +100,9 @@ class SequenceEvaluator:
             if not self._has_truth:
                 self._go_without_truth()
         if self._has_truth != (frame.truth is not None):
-            cause = "this frame has no truth, but others do" if self._has_truth else "earlier frames had no truth"
+            cause = (
+                "this frame has no truth, but others do" if self._has_truth else "earlier frames had no truth"
+            )
             raise refusal(Reason.MIXED_TRUTH, cause)
 
     def _go_without_truth(self) -> None:
@@ -148,7 +150,13 @@ class SequenceEvaluator:
     def _answer_pair(self, answer: FrameScores | None, later: int | None, *, counts: bool) -> None:
         # A frame further on may be measured already, but its pair belongs in its own answer.
         chain = self._meter.chain
-        if self._live and answer and chain and later in chain.pairs and {later - 1, later} <= self._recorded_positions:
+        if (
+            self._live
+            and answer
+            and chain
+            and later in chain.pairs
+            and {later - 1, later} <= self._recorded_positions
+        ):
             self._live.add_pair(answer, self._meter.timeline.number(later), chain.pairs[later], counts=counts)
 
     def _settle_uncertain(self, answer: FrameScores | None, *, finally_: bool) -> None:
@@ -185,7 +193,9 @@ class SequenceEvaluator:
         self._settle_uncertain(None, finally_=True)
         numbers = timeline.whole(self._fingerprints)
         needed = timeline.needing_prediction(numbers) if self._has_truth else ()
-        refuse_missing((each for each in needed if each in self._ledger.without_prediction), "got no prediction")
+        refuse_missing(
+            (each for each in needed if each in self._ledger.without_prediction), "got no prediction"
+        )
         self._meter.reading.check_whole_sequence(self._hosted and self._hosted.public_ids)
         # Without all of the truth, or with no good prediction, the protocol's complaints would be false.
         if any(each.side != "prediction" or each.frame == numbers[0] for each in self._problems):

@@ -40,7 +40,9 @@ class Work:
     t_seconds: float = 0.0
 
     def note(self, error: VosmeterError, side: Side | None = None) -> None:
-        self.problems += [replace(each, frame=self.frame.number, side=each.side or side) for each in error.problems]
+        self.problems += [
+            replace(each, frame=self.frame.number, side=each.side or side) for each in error.problems
+        ]
 
 
 class Meter:
@@ -64,7 +66,9 @@ class Meter:
             self.flicker = FlickerWatcher([self.timeline.position_from(cut) for cut in config.flicker.cuts])
         self._protocol = protocol
         self._hosted = hosted
-        self._checked_frames = set(self.timeline.needing_prediction(config.frames or ()) if self.is_hidden else ())
+        self._checked_frames = set(
+            self.timeline.needing_prediction(config.frames or ()) if self.is_hidden else ()
+        )
 
     def measure(self, work: Work) -> None:
         started = time.perf_counter()
@@ -124,8 +128,14 @@ class Meter:
             return
         if self._protocol.max_proposals:
             check_proposals(shapes.ids, self._protocol)
-        elif self._protocol.refuses_other_ids and public_ids is not None and not public_ids.issuperset(shapes.ids):
-            raise error_of([unknown_id(i, number, shapes.area_of(i)) for i in shapes.ids if i not in public_ids])
+        elif (
+            self._protocol.refuses_other_ids
+            and public_ids is not None
+            and not public_ids.issuperset(shapes.ids)
+        ):
+            raise error_of(
+                [unknown_id(i, number, shapes.area_of(i)) for i in shapes.ids if i not in public_ids]
+            )
 
     def _compare(self, work: Work) -> tuple[Shapes | None, Shapes | None]:
         """Fills in the entry, and returns the masks as T sees them."""
@@ -157,7 +167,9 @@ class Meter:
                 shapes = truth
             elif prompted:
                 objects = {each: prediction.runs_of(each) for each in prediction.ids} if prediction else {}
-                shapes = of_objects(truth.height, truth.width, objects | {i: truth.runs_of(i) for i in prompted})
+                shapes = of_objects(
+                    truth.height, truth.width, objects | {i: truth.runs_of(i) for i in prompted}
+                )
         self.chain.link(position, shapes, truth, is_prompt=is_prompt)
 
 

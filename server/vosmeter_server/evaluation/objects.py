@@ -13,7 +13,11 @@ from vosmeter_server.evaluation.chain import PairScores
 from vosmeter_server.evaluation.sheet import Sheet
 from vosmeter_server.evaluation.timeline import Timeline
 from vosmeter_server.measures.frame import F_NEW, NOBODY, TRUTH_AREA, F, J
-from vosmeter_server.measures.statistics import disappearance_and_reappearance, mean_of_defined, mean_recall_decay
+from vosmeter_server.measures.statistics import (
+    disappearance_and_reappearance,
+    mean_of_defined,
+    mean_recall_decay,
+)
 from vosmeter_server.measures.temporal import Undefined
 
 _FIRST_FRAME = "first-frame"
@@ -47,7 +51,9 @@ class ObjectScorer:
         if self.protocol.adaptive and "F" in measures:
             measures["F_new"] = mean_recall_decay(values(F_NEW))
         if self.protocol.adaptive and len(columns) == 2:
-            stretches = disappearance_and_reappearance((values(J) + values(F_NEW)) / 2, values(TRUTH_AREA, 0) > 0)
+            stretches = disappearance_and_reappearance(
+                (values(J) + values(F_NEW)) / 2, values(TRUTH_AREA, 0) > 0
+            )
             measures["disappear_J&F_new"], measures["reappear_J&F_new"] = map(Statistics, stretches)
         undefined: dict[int, str] = {}
         if "T" in self.config.measures:

@@ -23,7 +23,12 @@ def check_score_count(count: int) -> None:
 
 
 def outcome(
-    config: SequenceConfig, protocol: Protocol, meter: Meter, ledger: Ledger, sheet: Sheet, problems: list[Problem]
+    config: SequenceConfig,
+    protocol: Protocol,
+    meter: Meter,
+    ledger: Ledger,
+    sheet: Sheet,
+    problems: list[Problem],
 ) -> SequenceResult:
     """Raises the protocol's own refusals, or else the `problems` found earlier."""
     has_truth = meter.reading.kind is not TruthKind.ABSENT
@@ -55,7 +60,9 @@ def outcome(
     )
 
 
-def _against_truth(scorer: ObjectScorer, meter: Meter, ledger: Ledger) -> tuple[list[ObjectResult], list[str]]:
+def _against_truth(
+    scorer: ObjectScorer, meter: Meter, ledger: Ledger
+) -> tuple[list[ObjectResult], list[str]]:
     sheet, protocol = scorer.sheet, scorer.protocol
     roster = roster_of(sheet, scorer.timeline, protocol, scorer.config)
     if roster.problems and not meter.is_hidden:

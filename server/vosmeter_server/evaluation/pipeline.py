@@ -5,12 +5,12 @@ import threading
 import time
 from collections import deque
 from collections.abc import Iterable
-from dataclasses import dataclass, field
-from typing import Protocol
+from dataclasses import dataclass
 
 from vosmeter_common.errors import Reason, VosmeterError, refusal
+from vosmeter_common.listener import Ending, Listener
 from vosmeter_common.results import SequenceResult
-from vosmeter_common.stream import Frame, FrameScores
+from vosmeter_common.stream import Answers, Frame
 from vosmeter_server.evaluation.evaluator import SequenceEvaluator
 from vosmeter_server.evaluation.meter import Work
 from vosmeter_server.evaluation.workers import Workers
@@ -21,23 +21,13 @@ _TURN_SECONDS = 0.01
 
 
 @dataclass(slots=True)
-class Progress:
-    """Frames newly answered, in the order in which they were put, and what they cost."""
+class Progress(Answers):
+    """Answers, with what they cost."""
 
-    count: int = 0
-    scores: list[FrameScores] = field(default_factory=list)
     queue_seconds: float = 0.0
     decode_seconds: float = 0.0
     compare_seconds: float = 0.0
     t_seconds: float = 0.0
-
-
-class Listener(Protocol):
-    """Called on the workers, one call at a time. The result or an error comes once, last."""
-
-    def on_progress(self, progress: Progress) -> None: ...
-
-    def on_end(self, ending: SequenceResult | VosmeterError) -> None: ...
 
 
 class Pipeline:
@@ -71,7 +61,9 @@ class Pipeline:
             self._queue.clear()
 
     def _recruit(self) -> None:
-        wanted = min(len(self._queue), (self._workers.count if self._evaluator.is_settled else 1) - self._busy)
+        wanted = min(
+            len(self._queue), (self._workers.count if self._evaluator.is_settled else 1) - self._busy
+        )
         if self._is_finishing and not self._queue and not self._busy:
             wanted = 1
         for _ in range(0 if self._has_ended else wanted):
@@ -79,18 +71,20 @@ class Pipeline:
             self._workers.submit(self._take_turn)
 
     def _take_turn(self) -> None:
-        ending: SequenceResult | VosmeterError | None = None
+        ending: Ending | None = None
         try:
             ending = self._work()
         except VosmeterError as error:
             ending = error
         except Exception:
             logger.exception("scoring failed")
-            ending = refusal(Reason.INTERNAL, "scoring failed; see the log", sequence=self._evaluator.config.name)
+            ending = refusal(
+                Reason.INTERNAL, "scoring failed; see the log", sequence=self._evaluator.config.name
+            )
         with self._committing:
             progress, self._progress = self._progress, Progress()
             if progress.count and not self._has_ended:
-                self._listener.on_progress(progress)
+                self._listener.on_answers(progress)
             if ending is not None and not self._has_ended:
                 self.cancel()
                 self._listener.on_end(ending)

@@ -75,7 +75,9 @@ class Reading:
         if side == "prediction":
             return
         if self.kind is None and ids:
-            self.kind = TruthKind.LABELS if self._labelled else truth_kind(ids, decoded.source, self._protocol)
+            self.kind = (
+                TruthKind.LABELS if self._labelled else truth_kind(ids, decoded.source, self._protocol)
+            )
         elif self.kind is TruthKind.BINARY and ids not in ([], [255]) and not self._merges:
             cause = f"the truth began as a binary mask of 0 and 255, but now has the ids {ids[:8]}"
             raise refusal(Reason.BINARY_CONTRADICTED, cause)
@@ -83,7 +85,9 @@ class Reading:
     def is_certain(self, prediction: Decoded | None, truth: Decoded | None) -> bool:
         """Whether no later frame can change what this one means."""
         if self.kind is None and prediction is not None:
-            is_same_either_way = not looks_smoothed(prediction) if self._merges else prediction.shapes.ids == [1]
+            is_same_either_way = (
+                not looks_smoothed(prediction) if self._merges else prediction.shapes.ids == [1]
+            )
             if prediction.shapes.ids and not is_same_either_way:
                 return False
         return not (self._may_be_colour("prediction", prediction) or self._may_be_colour("truth", truth))
@@ -115,12 +119,16 @@ class Reading:
 
     def check_whole_sequence(self, public_ids: Collection[int] | None) -> None:
         prediction, truth = self._seen["prediction"], self._seen["truth"]
-        _refuse_palette_as_grey("prediction", prediction, set(public_ids or ()) if self._hidden else truth.ids)
+        _refuse_palette_as_grey(
+            "prediction", prediction, set(public_ids or ()) if self._hidden else truth.ids
+        )
         if self._hidden:
             return
         _refuse_palette_as_grey("truth", truth, prediction.ids)
         if self._took_255_for_1 and truth_kind(truth.ids, Source.GREY, self._protocol) is TruthKind.LABELS:
-            cause = f"255 was taken for object 1, but the truth goes on to have the ids {sorted(truth.ids)[:8]}"
+            cause = (
+                f"255 was taken for object 1, but the truth goes on to have the ids {sorted(truth.ids)[:8]}"
+            )
             raise refusal(Reason.BINARY_CONTRADICTED, cause, side="prediction")
 
     def _may_be_colour(self, side: Side, decoded: Decoded | None) -> bool:
@@ -136,7 +144,11 @@ class Reading:
             refuse_smoothed(prediction)
         elif self.kind is TruthKind.ONE_OBJECT:
             refuse_smoothed(prediction, most_values=2)  # the object, and void copied from the truth
-        elif self.kind is TruthKind.ABSENT and not self._labelled and prediction.shapes.ids[-1:] in ([254], [255]):
+        elif (
+            self.kind is TruthKind.ABSENT
+            and not self._labelled
+            and prediction.shapes.ids[-1:] in ([254], [255])
+        ):
             refuse_smoothed(prediction, _MOST_GREY_LABELS)
 
 

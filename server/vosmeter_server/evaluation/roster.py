@@ -23,7 +23,9 @@ class Roster:
 def roster_of(sheet: Sheet, timeline: Timeline, protocol: Protocol, config: SequenceConfig) -> Roster:
     scored = timeline.needing_prediction(sheet.numbers)
     if not scored:
-        cause = f"nothing to score: {protocol.name} skips the first and last of its {len(sheet.numbers)} frames"
+        cause = (
+            f"nothing to score: {protocol.name} skips the first and last of its {len(sheet.numbers)} frames"
+        )
         raise refusal(Reason.NOTHING_TO_SCORE, cause, side="truth")
     in_truth = sheet.sightings(TRUTH_AREA, sheet.numbers)
     roster = Roster(_objects(sheet, timeline, protocol, config, in_truth))
@@ -38,7 +40,9 @@ def roster_of(sheet: Sheet, timeline: Timeline, protocol: Protocol, config: Sequ
     else:
         for side, others in (("truth", other_truth), ("prediction", other_predicted)):
             if dropped := sorted(others.keys() - roster.objects):
-                roster.warnings.append(f"the {side}'s ids {dropped} are no objects under {protocol.name}: dropped")
+                roster.warnings.append(
+                    f"the {side}'s ids {dropped} are no objects under {protocol.name}: dropped"
+                )
     if not roster.objects and not (protocol.refuses_other_ids and other_truth):
         where = {Objects.FIRST_FRAME: "its first frame", Objects.SCORED_FRAMES: "the scored frames"}
         cause = f"nothing to score: there is no object in {where.get(protocol.objects, 'any frame')}"
@@ -57,7 +61,9 @@ def check_proposals(proposals: Collection[int], protocol: Protocol) -> None:
     count = max(proposals, default=0) + (0 in proposals)
     if count > protocol.max_proposals:
         cause = f"its ids go up to {max(proposals)}, which makes {count} proposals"
-        raise refusal(Reason.TOO_MANY_PROPOSALS, f"{cause}; {protocol.max_proposals} are allowed", side="prediction")
+        raise refusal(
+            Reason.TOO_MANY_PROPOSALS, f"{cause}; {protocol.max_proposals} are allowed", side="prediction"
+        )
 
 
 def assign(sheet: Sheet, objects: list[int], proposals: set[int], protocol: Protocol) -> dict[int, int]:
@@ -68,7 +74,9 @@ def assign(sheet: Sheet, objects: list[int], proposals: set[int], protocol: Prot
     candidates = [each if each in proposals else NOBODY for each in numbered]
     candidates += [NOBODY] * (len(objects) - len(candidates))
     worth = {
-        proposal: [sum(sheet.of_proposal(column, each, proposal).mean() for column in (J, F)) / 2 for each in objects]
+        proposal: [
+            sum(sheet.of_proposal(column, each, proposal).mean() for column in (J, F)) / 2 for each in objects
+        ]
         for proposal in set(candidates)
     }
     chosen, owners = linear_sum_assignment(-np.array([worth[each] for each in candidates]))
@@ -76,18 +84,28 @@ def assign(sheet: Sheet, objects: list[int], proposals: set[int], protocol: Prot
 
 
 def _objects(
-    sheet: Sheet, timeline: Timeline, protocol: Protocol, config: SequenceConfig, in_truth: dict[int, tuple[int, int]]
+    sheet: Sheet,
+    timeline: Timeline,
+    protocol: Protocol,
+    config: SequenceConfig,
+    in_truth: dict[int, tuple[int, int]],
 ) -> list[int]:
     if protocol.takes_object_list and config.objects is not None:
         listed = sorted(set(config.objects))
     elif protocol.objects is Objects.FIRST_FRAME:
         first = sheet.numbers[0]
-        listed = [each for each, (frame, _) in in_truth.items() if frame == config.object_frames.get(each, [first])[0]]
+        listed = [
+            each
+            for each, (frame, _) in in_truth.items()
+            if frame == config.object_frames.get(each, [first])[0]
+        ]
     elif protocol.objects is Objects.SCORED_FRAMES:
         listed = [
             each
             for each in in_truth
-            if sheet.column(TRUTH_AREA, each, each, 0)[sheet.indices(timeline.scored(sheet.numbers, each))].any()
+            if sheet.column(TRUTH_AREA, each, each, 0)[
+                sheet.indices(timeline.scored(sheet.numbers, each))
+            ].any()
         ]
     else:
         listed = list(in_truth)

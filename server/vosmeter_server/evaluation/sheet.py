@@ -34,7 +34,10 @@ class Sheet:
         rows = rows[np.lexsort((self._indices[rows], self._rows[rows, id_column]))]
         firsts = rows[np.diff(self._rows[rows, id_column], prepend=NOBODY) != 0]
         return {
-            int(self._rows[row, id_column]): (self.numbers[self._indices[row]], int(self._rows[row, area_column]))
+            int(self._rows[row, id_column]): (
+                self.numbers[self._indices[row]],
+                int(self._rows[row, area_column]),
+            )
             for row in firsts
         }
 

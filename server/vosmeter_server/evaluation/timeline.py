@@ -72,7 +72,9 @@ def _refuse_stretches(stretches: Sequence[tuple[int, int]], what: str) -> None:
     if not stretches:
         return
     count = sum(last - first + 1 for first, last in stretches)
-    listed = ", ".join(f"{first}–{last}" if last > first else str(first) for first, last in stretches[:_MOST_LISTED])
+    listed = ", ".join(
+        f"{first}–{last}" if last > first else str(first) for first, last in stretches[:_MOST_LISTED]
+    )
     more = ", …" if len(stretches) > _MOST_LISTED else ""
     cause = f"missing: it {what}" if count == 1 else f"missing: {count} frames ({listed}{more}) {what}"
     raise refusal(Reason.MISSING_FRAME, cause, frame=stretches[0][0])

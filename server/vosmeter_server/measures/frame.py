@@ -21,7 +21,7 @@ from vosmeter_server.measures.contour import boundary_of, contour_accuracy, disk
 from vosmeter_server.measures.extent import EXTENT_COLUMNS, measure_extent
 from vosmeter_server.measures.region import region_similarity, shared_pixels
 
-# Columns of a frame's scores. RIVAL is another predicted id that fits this truth object when its own does not.
+# Columns of a frame's scores. RIVAL is another predicted id that fits the object when its own does not.
 TRUTH_ID, PREDICTED_ID, J, F, F_NEW, TRUTH_AREA, PREDICTED_AREA, RIVAL = range(8)
 SCORE_COLUMNS = 8
 NOBODY = -1
@@ -36,7 +36,7 @@ class Comparison:
     adaptive: bool = False
     """MOSEv2's J, F and F_new."""
     all_pairs: bool = False
-    """Score each id against NOBODY, and each pair that is near enough to score; not each id against itself."""
+    """Score each id against NOBODY, and each pair near enough to score; not each id against itself."""
 
 
 def compare(prediction: Shapes, truth: Shapes, how: Comparison) -> tuple[Float64Table, Float64s]:
@@ -84,7 +84,9 @@ def _compare(
             row[RIVAL] = _rival(truth, own_truth, predicted, predicted_runs)
         row[F] = row[F_NEW] = np.nan
         if radius:
-            row[F], row[F_NEW] = _contours(guess, own_guess, truth, own_truth, height, width, radius, adaptive)
+            row[F], row[F_NEW] = _contours(
+                guess, own_guess, truth, own_truth, height, width, radius, adaptive
+            )
     return len(pairs)
 
 
@@ -106,7 +108,9 @@ def _pairs(predicted: Int32Table, truths: Int32Table, radius: float, all_pairs: 
     pairs = np.empty((most, 2), np.int32)
     count = truth = guess = 0
     while truth < len(truths) or guess < len(predicted):
-        takes_truth = guess == len(predicted) or (truth < len(truths) and truths[truth, ID] <= predicted[guess, ID])
+        takes_truth = guess == len(predicted) or (
+            truth < len(truths) and truths[truth, ID] <= predicted[guess, ID]
+        )
         takes_guess = not takes_truth or (
             not all_pairs and guess < len(predicted) and truths[truth, ID] == predicted[guess, ID]
         )
@@ -143,7 +147,10 @@ def _contours(
     adaptive: int,
 ) -> tuple[float, float]:
     """F, and F_new."""
-    guess_has_boundary, truth_has_boundary = 0 < guess[AREA] < height * width, 0 < truth[AREA] < height * width
+    guess_has_boundary, truth_has_boundary = (
+        0 < guess[AREA] < height * width,
+        0 < truth[AREA] < height * width,
+    )
     if not (guess_has_boundary and truth_has_boundary and _are_near(guess, truth, radius)):
         score = 0.0 if guess_has_boundary or truth_has_boundary else 1.0
         return score, score
@@ -156,4 +163,6 @@ def _contours(
     is_small = adaptive and small_radius < radius
     disk = disk_of(radius if adaptive and not is_small else float(math.ceil(radius)))
     score = contour_accuracy(guessed, true, rows_down, disk)
-    return score, contour_accuracy(guessed, true, rows_down, disk_of(float(small_radius))) if is_small else score
+    return score, contour_accuracy(
+        guessed, true, rows_down, disk_of(float(small_radius))
+    ) if is_small else score

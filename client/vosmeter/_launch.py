@@ -1,0 +1,68 @@
+"""The one place where the client reaches the server's package: to start it."""
+
+import contextlib
+import functools
+import os
+from collections.abc import Iterator
+from typing import Any
+
+from vosmeter_common.errors import Reason, refusal
+from vosmeter_common.listener import Listener
+from vosmeter_common.stream import SequenceConfig
+from vosmeter_server.evaluation import Pipeline, SequenceEvaluator, Workers
+
+_NEEDS_SERVER = "hosted data sets and runs need a server: use connect() or --server"
+
+
+class _LocalLine(Pipeline):
+    def patience(self) -> None:
+        return None
+
+
+class EmbeddedTransport:
+    """Scores on threads of this process. It opens no port and no store."""
+
+    def __init__(self, workers: int | None) -> None:
+        # Threads do not survive a fork, so each process has its own.
+        self._workers_of = functools.cache(lambda _process: Workers(workers))
+
+    def open(self, config: SequenceConfig, listener: Listener) -> _LocalLine:
+        if config.dataset is not None or config.run is not None:
+            raise refusal(Reason.MISCONFIGURED, _NEEDS_SERVER)
+        return _LocalLine(SequenceEvaluator(config), self._workers_of(os.getpid()), listener)
+
+    def call(self, stub: type[Any], method: str, request: Any) -> Any:
+        raise refusal(Reason.MISCONFIGURED, _NEEDS_SERVER)
+
+    def close(self) -> None:
+        self._workers_of(os.getpid()).shutdown(wait=False, cancel_futures=True)
+        self._workers_of.cache_clear()
+
+
+def serve(**flags: Any) -> None:
+    from vosmeter_server.service import server, settings
+
+    server.serve(settings.load_settings(**flags))
+
+
+@contextlib.contextmanager
+def local_server() -> Iterator[str]:
+    """A real gRPC server on a thread and a free loopback port. Gives its address."""
+    import asyncio
+    import threading
+
+    from vosmeter_server.service.server import running
+    from vosmeter_server.service.settings import Settings
+
+    # Constructed without validation, so that no VOSMETER_* variable applies.
+    server = running(Settings.model_construct(listen="127.0.0.1:0", metrics="off"))
+    with contextlib.closing(asyncio.new_event_loop()) as loop:
+        address = loop.run_until_complete(server.__aenter__())
+        thread = threading.Thread(target=loop.run_forever, daemon=True)
+        thread.start()
+        try:
+            yield address
+        finally:
+            loop.call_soon_threadsafe(loop.stop)
+            thread.join()
+            loop.run_until_complete(server.__aexit__(None, None, None))

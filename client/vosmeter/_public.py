@@ -1,0 +1,55 @@
+"""The SDK's public names."""
+
+from vosmeter.client import Client, Pending, Sequence, Tls, connect, embedded
+from vosmeter_common.errors import (
+    AbandonedError,
+    AuthenticationError,
+    ConflictError,
+    DeadlineError,
+    IncompleteError,
+    InternalError,
+    InvalidInputError,
+    LimitError,
+    MisconfiguredError,
+    NotFoundError,
+    OverloadedError,
+    PermissionDeniedError,
+    Problem,
+    Reason,
+    UnavailableError,
+    VosmeterError,
+)
+from vosmeter_common.results import FlickerEvent, ObjectResult, Result, SequenceResult, Statistics
+from vosmeter_common.stream import FrameScores, ObjectScores
+
+__all__ = [
+    "AbandonedError",
+    "AuthenticationError",
+    "Client",
+    "ConflictError",
+    "DeadlineError",
+    "FlickerEvent",
+    "FrameScores",
+    "IncompleteError",
+    "InternalError",
+    "InvalidInputError",
+    "LimitError",
+    "MisconfiguredError",
+    "NotFoundError",
+    "ObjectResult",
+    "ObjectScores",
+    "OverloadedError",
+    "Pending",
+    "PermissionDeniedError",
+    "Problem",
+    "Reason",
+    "Result",
+    "Sequence",
+    "SequenceResult",
+    "Statistics",
+    "Tls",
+    "UnavailableError",
+    "VosmeterError",
+    "connect",
+    "embedded",
+]

@@ -1,0 +1,29 @@
+"""How frames reach an evaluator: in this process, or over gRPC. The SDK is the same on both."""
+
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+from vosmeter_common.listener import Listener
+from vosmeter_common.stream import Frame, SequenceConfig
+
+
+class Line(Protocol):
+    """One sequence's way to its evaluator. No method blocks."""
+
+    def put(self, frames: Sequence[Frame]) -> None: ...
+
+    def finish(self) -> None: ...
+
+    def cancel(self) -> None: ...
+
+    def patience(self) -> float | None:
+        """How long a waiting caller may sleep before it asks again. Ends the line if it has stalled."""
+
+
+class Transport(Protocol):
+    def open(self, config: SequenceConfig, listener: Listener) -> Line: ...
+
+    def call(self, stub: type[Any], method: str, request: Any) -> Any:
+        """A call that is safe to repeat. Streamed answers come as a list."""
+
+    def close(self) -> None: ...

@@ -1,0 +1,181 @@
+"""Scoring over gRPC. A stream that breaks is replayed on the next replica."""
+
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import grpc
+
+from vosmeter._transport.replicas import Replica, Replicas
+from vosmeter._transport.settings import Connection
+from vosmeter._transport.spool import Spool, encoded
+from vosmeter_common.errors import Problem, Reason, VosmeterError, error_of, refusal
+from vosmeter_common.listener import Ending, Listener
+from vosmeter_common.results import SequenceResult
+from vosmeter_common.stream import Answers, Frame, SequenceConfig
+from vosmeter_common.wire.requests import dump_config
+from vosmeter_common.wire.responses import load_answers, load_problems, load_result
+from vosmeter_common.wire.status import error_from
+from vosmeter_common.wire.v1 import scorer_pb2
+
+_METHOD = "/vosmeter.v1.ScorerService/ScoreSequence"
+Request = scorer_pb2.ScoreSequenceRequest
+
+
+class RemoteTransport:
+    def __init__(self, connection: Connection) -> None:
+        self.replicas = Replicas(connection)
+
+    def open(self, config: SequenceConfig, listener: Listener) -> "RemoteLine":
+        return RemoteLine(self.replicas, config, listener)
+
+    def call(self, stub: type[Any], method: str, request: Any) -> Any:
+        attempts = self.replicas.attempts()
+        while True:
+            try:
+                return self.call_once(attempts.replica, stub, method, request)
+            except VosmeterError as error:
+                attempts.failed(error)
+
+    def call_once(self, replica: Replica, stub: type[Any], method: str, request: Any) -> Any:
+        options = {"metadata": self.replicas.metadata, "timeout": self.replicas.connection.timeout}
+        try:
+            answer = getattr(stub(replica.channel), method)(request, **options)
+            answer = list(answer) if isinstance(answer, Iterator) else answer
+        except grpc.RpcError as failure:
+            raise error_from(failure, replica.target) from None
+        self.replicas.was_reached = True
+        return answer
+
+    def close(self) -> None:
+        self.replicas.close()
+
+
+class RemoteLine:
+    def __init__(self, replicas: Replicas, config: SequenceConfig, listener: Listener) -> None:
+        self._replicas, self._listener, self._name = replicas, listener, config.name
+        self._config = Request(config=dump_config(config)).SerializeToString()
+        self._attempts = replicas.attempts()
+        self._changed = threading.Condition()
+        self._spool = Spool()
+        self._call: Any = None
+        self._attempt = self._answered = 0
+        self._is_finishing = False
+        self._last_sign_of_life = time.monotonic()
+        self._last_failure: VosmeterError | None = None
+        self._stall: VosmeterError | None = None
+        threading.Thread(target=self._run, name="vosmeter-stream", daemon=True).start()
+
+    def put(self, frames: Sequence[Frame]) -> None:
+        # Encoded on the caller's thread: gRPC would lose an exception inside its request iterator.
+        parts = list(encoded(frames, self._name))
+        with self._changed:
+            self._start_clock()
+            for part in () if self._attempts.given_up.is_set() else parts:
+                self._spool.append(*part)
+            self._changed.notify_all()
+
+    def finish(self) -> None:
+        with self._changed:
+            self._start_clock()
+            self._is_finishing = True
+            self._changed.notify_all()
+
+    def cancel(self) -> None:
+        with self._changed:
+            self._attempts.given_up.set()
+            self._spool.close()
+            self._changed.notify_all()
+            call = self._call
+        if call is not None:
+            call.cancel()
+
+    def patience(self) -> float:
+        timeout = self._replicas.connection.timeout
+        if (left := self._last_sign_of_life + timeout - time.monotonic()) > 0:
+            return left
+        cause = f"the server gave no answer for {timeout:g} s"
+        self._stall = self._last_failure or refusal(Reason.DEADLINE, cause)
+        self.cancel()
+        return timeout
+
+    def _start_clock(self) -> None:
+        """The server owes nothing while the caller is busy elsewhere."""
+        if self._answered == self._spool.frame_count:
+            self._last_sign_of_life = time.monotonic()
+
+    def _run(self) -> None:
+        ending: Ending
+        try:
+            ending = self._until_done()
+        except VosmeterError as error:
+            problems = (self._stall or error).problems
+            is_named = repr(self._name) in str(problems[0])
+            ending = error_of([each if is_named else replace(each, sequence=self._name) for each in problems])
+        except Exception as error:  # a caller must never be left waiting
+            ending = refusal(Reason.INTERNAL, f"the stream failed: {error!r}", sequence=self._name)
+        self._call = None
+        self.cancel()
+        self._listener.on_end(ending)
+
+    def _until_done(self) -> SequenceResult:
+        while True:
+            try:
+                return self._try(self._attempts.replica)
+            except VosmeterError as error:
+                self._last_failure = error
+                self._attempts.failed(error)
+
+    def _try(self, replica: Replica) -> SequenceResult:
+        method = replica.channel.stream_stream(_METHOD, None, scorer_pb2.ScoreSequenceResponse.FromString)
+        with self._changed:
+            if self._attempts.given_up.is_set():
+                raise refusal(Reason.ABANDONED, "the sequence was abandoned")
+            self._attempt += 1
+            self._changed.notify_all()
+            self._call = method(self._requests(self._attempt), metadata=self._replicas.metadata)
+        answered, summary = 0, None
+        problems: list[Problem] = []
+        try:
+            for response in self._call:
+                self._last_sign_of_life, self._last_failure = time.monotonic(), None
+                kind = response.WhichOneof("message")
+                if kind == "scores":
+                    answered += response.scores.frames_answered
+                    self._pass_on(load_answers(response.scores), answered - self._answered)
+                elif kind == "problems":
+                    problems = load_problems(response.problems)
+                elif kind == "summary":
+                    summary = response.summary
+        except grpc.RpcError as failure:
+            if summary is None:
+                raise (error_of(problems) if problems else error_from(failure, replica.target)) from None
+        if summary is None:
+            raise refusal(Reason.UNAVAILABLE, f"{replica.target} ended the stream without a summary")
+        return replace(load_result(summary.result), name=self._name)
+
+    def _pass_on(self, answers: Answers, new: int) -> None:
+        """A replay answers again what the caller already has."""
+        if new > 0:
+            self._answered += new
+            self._attempts.progressed()
+            self._listener.on_answers(Answers(new, answers.scores[-new:]))
+
+    def _requests(self, attempt: int) -> Iterator[bytes]:
+        yield self._config
+        sent = 0
+        while True:
+            with self._changed:
+                while attempt == self._attempt and not self._attempts.given_up.is_set():
+                    if sent < len(self._spool) or self._is_finishing:
+                        break
+                    self._changed.wait()
+                else:
+                    return
+                if sent == len(self._spool):
+                    break
+                batch, sent = self._spool.batch_from(sent)
+            yield batch
+        yield Request(finish=scorer_pb2.Finish(frames_sent=self._spool.frame_count)).SerializeToString()

@@ -1,0 +1,110 @@
+"""The channels to a server's replicas, and trying them in turn."""
+
+import itertools
+import os
+import random
+import threading
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import grpc
+
+from vosmeter._transport.settings import Connection
+from vosmeter_common.errors import OverloadedError, Reason, UnavailableError, VosmeterError, refusal
+
+_OPTIONS = (
+    ("grpc.lb_policy_name", "round_robin"),  # the default sends every stream to one address of a name
+    ("grpc.use_local_subchannel_pool", 1),  # a forked child must not find its parent's sockets
+    ("grpc.max_receive_message_length", -1),
+    ("grpc.keepalive_time_ms", 10_000),
+    ("grpc.keepalive_timeout_ms", 10_000),
+    ("grpc.http2.ping_timeout_ms", 10_000),
+    ("grpc.http2.max_pings_without_data", 0),
+    ("grpc.initial_reconnect_backoff_ms", 100),
+    ("grpc.max_reconnect_backoff_ms", 2_000),
+    ("grpc.dns_min_time_between_resolutions_ms", 2_000),
+    ("grpc.enable_retries", 0),  # the SDK replays streams itself, so gRPC need not buffer them
+)
+_FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.05, 2.0
+
+
+@dataclass(frozen=True)
+class Replica:
+    target: str
+    channel: grpc.Channel
+
+
+class Replicas:
+    """Connects at first use, and anew in each process."""
+
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
+        self.metadata = (("authorization", f"Bearer {connection.token}"),) if connection.token else ()
+        self.was_reached = False
+        self._credentials = _credentials(connection)
+        self._of_process: dict[int, list[Replica]] = {}
+        self._turns = itertools.count(random.SystemRandom().randrange(len(connection.targets)))
+
+    def all(self) -> list[Replica]:
+        if (process := os.getpid()) not in self._of_process:
+            replicas = [Replica(target, self._channel(target)) for target in self.connection.targets]
+            self._of_process.setdefault(process, replicas)
+        return self._of_process[process]
+
+    def attempts(self) -> "Attempts":
+        return Attempts(self, next(self._turns))
+
+    def close(self) -> None:
+        for replica in self._of_process.pop(os.getpid(), ()):
+            replica.channel.close()
+
+    def _channel(self, target: str) -> grpc.Channel:
+        if self._credentials is None:
+            return grpc.insecure_channel(target, _OPTIONS)
+        return grpc.secure_channel(target, self._credentials, _OPTIONS)
+
+
+class Attempts:
+    """One job's tries: each replica in turn, with back-off between rounds, until a deadline."""
+
+    def __init__(self, replicas: Replicas, turn: int) -> None:
+        self.given_up = threading.Event()
+        self._replicas, self._turn = replicas, turn
+        self._failures = 0
+        self._first_failure = 0.0
+
+    @property
+    def replica(self) -> Replica:
+        replicas = self._replicas.all()
+        return replicas[self._turn % len(replicas)]
+
+    def progressed(self) -> None:
+        self._replicas.was_reached = True
+        self._failures = 0
+
+    def failed(self, error: VosmeterError) -> None:
+        """Returns when it is time for the next try, or raises the error."""
+        connection = self._replicas.connection
+        self._replicas.was_reached |= not isinstance(error, UnavailableError)
+        if not self._failures:
+            self._first_failure = time.monotonic()
+        allowed = connection.timeout if self._replicas.was_reached else connection.connect_timeout
+        left = self._first_failure + min(allowed, connection.timeout) - time.monotonic()
+        if left <= 0 or not isinstance(error, UnavailableError | OverloadedError):
+            raise error
+        self._failures, self._turn = self._failures + 1, self._turn + 1
+        rounds, tried = divmod(self._failures, len(connection.targets))
+        pause = 0 if tried else min(_LONGEST_PAUSE_SECONDS, _FIRST_PAUSE_SECONDS * 2 ** min(rounds - 1, 10))
+        # The system's randomness, since a training job seeds every rank alike and must keep its own stream.
+        if self.given_up.wait(min(left, pause * random.SystemRandom().uniform(0.5, 1))):
+            raise error
+
+
+def _credentials(connection: Connection) -> grpc.ChannelCredentials | None:
+    if (tls := connection.tls) is None:
+        return None
+    if (tls.certificate is None) != (tls.key is None):
+        raise refusal(Reason.BAD_OPTION, "mutual TLS needs both the certificate and its key")
+    pems = (None if path is None else Path(path).read_bytes() for path in (tls.ca, tls.key, tls.certificate))
+    return grpc.ssl_channel_credentials(*pems)

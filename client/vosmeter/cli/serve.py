@@ -1,0 +1,27 @@
+"""`vosmeter serve`."""
+
+from typing import Any
+
+import click
+
+
+@click.command(
+    "serve", epilog="Each option can also be set by a variable: --max-streams by VOSMETER_MAX_STREAMS."
+)
+@click.option("--listen", metavar="HOST:PORT", help="Where to serve gRPC.  [default: 127.0.0.1:50051]")
+@click.option(
+    "--metrics", metavar="HOST:PORT|off", help="Where to serve /metrics.  [default: 127.0.0.1:9464]"
+)
+@click.option("--workers", type=int, help="Threads that score.  [default: the container's CPUs]")
+@click.option("--max-streams", type=int, help="Open streams, past which more are refused.  [default: 512]")
+@click.option("--max-queued-mib", type=int, help="Masks that may wait to be scored.  [default: 512]")
+@click.option("--idle-seconds", type=float, help="When a silent stream is ended.  [default: 600]")
+@click.option("--drain-seconds", type=float, help="How long open streams get after SIGTERM.  [default: 25]")
+@click.option("--drain-delay-seconds", type=float, help="How long new ones are still taken.  [default: 0]")
+@click.option("--max-connection-seconds", type=float, help="When clients look for replicas.  [default: 300]")
+@click.option("--log-level", metavar="debug|info|warning|error", help="[default: info]")
+def command(**flags: Any) -> None:
+    """Run the gRPC server."""
+    from vosmeter._launch import serve
+
+    serve(**flags)

@@ -1,0 +1,125 @@
+"""What a client sends on a stream, to and from protobuf."""
+
+from collections.abc import Iterable
+
+from vosmeter_common.errors import Reason, refusal
+from vosmeter_common.masks.encodings import CocoRle, LabelMap, Mask, Masks, ObjectMasks, Png, Raw, Runs
+from vosmeter_common.stream import MEASURES, FlickerOptions, Frame, RunBinding, SequenceConfig
+from vosmeter_common.wire.v1 import masks_pb2, scorer_pb2
+
+_MEASURE_OF = {scorer_pb2.Measure.Value(f"MEASURE_{name}"): name for name in MEASURES}
+
+
+def dump_config(config: SequenceConfig) -> scorer_pb2.SequenceConfig:
+    run = config.run
+    return scorer_pb2.SequenceConfig(
+        name=config.name,
+        protocol=config.protocol,
+        measures=[f"MEASURE_{name}" for name in config.measures],
+        frames=config.frames,
+        tolerance=config.tolerance,
+        objects=config.objects,
+        object_frames={
+            each: scorer_pb2.FrameNumbers(frames=own) for each, own in config.object_frames.items()
+        },
+        labelled=config.labelled,
+        summary_only=not config.live_scores,
+        list_problems=config.list_problems,
+        flicker=None if config.flicker is None else scorer_pb2.FlickerConfig(cuts=config.flicker.cuts),
+        dataset=config.dataset,
+        run=run
+        and scorer_pb2.RunBinding(run_id=run.run_id, store_id=run.store_id, keep_first=run.keep_first),
+    )
+
+
+def load_config(message: scorer_pb2.SequenceConfig) -> SequenceConfig:
+    run = message.run
+    return SequenceConfig(
+        name=message.name,
+        protocol=message.protocol if message.HasField("protocol") else None,
+        measures=tuple(_MEASURE_OF.get(each, str(each)) for each in message.measures) or MEASURES,
+        frames=tuple(message.frames) or None,
+        tolerance=message.tolerance if message.HasField("tolerance") else None,
+        objects=tuple(message.objects) or None,
+        object_frames={each: tuple(own.frames) for each, own in message.object_frames.items()},
+        labelled=message.labelled,
+        live_scores=not message.summary_only,
+        list_problems=message.list_problems,
+        flicker=FlickerOptions(tuple(message.flicker.cuts)) if message.HasField("flicker") else None,
+        dataset=message.dataset if message.HasField("dataset") else None,
+        run=RunBinding(run.run_id, run.store_id, run.keep_first) if message.HasField("run") else None,
+    )
+
+
+def dump_frames(frames: Iterable[Frame]) -> scorer_pb2.ScoreSequenceRequest:
+    request = scorer_pb2.ScoreSequenceRequest()
+    for frame in frames:
+        message = request.batch.frames.add(number=frame.number)
+        if frame.prediction is not None:
+            fill_masks(message.prediction, frame.prediction)
+        if frame.truth is not None:
+            fill_masks(message.truth, frame.truth)
+    return request
+
+
+def load_frame(message: scorer_pb2.Frame, sequence: str) -> Frame:
+    try:
+        return Frame(message.number, load_masks(message.prediction), load_masks(message.truth))
+    except KeyError:
+        cause = "a mask has no encoding that this server knows"
+        raise refusal(Reason.CORRUPT_MASK, cause, sequence=sequence, frame=message.number) from None
+
+
+def fill_masks(message: masks_pb2.Masks, masks: Masks) -> None:
+    if isinstance(masks, LabelMap):
+        _fill_mask(message.label_map.mask, masks.mask)
+        if masks.ids:
+            message.label_map.ids.extend(masks.ids)
+        return
+    message.object_masks.SetInParent()
+    for object_id, mask in masks.masks.items():
+        _fill_mask(message.object_masks.masks[object_id], mask)
+
+
+def load_masks(message: masks_pb2.Masks) -> Masks | None:
+    form = message.WhichOneof("form")
+    if form == "label_map":
+        label_map = message.label_map
+        return LabelMap(_load_mask(label_map.mask), tuple(ids) if (ids := label_map.ids) else ())
+    if form == "object_masks":
+        return ObjectMasks({each: _load_mask(mask) for each, mask in message.object_masks.masks.items()})
+    return None
+
+
+def _fill_mask(message: masks_pb2.Mask, mask: Mask) -> None:
+    if isinstance(mask, Png):
+        message.png = mask.data
+        return
+    grid: masks_pb2.RunLengths | masks_pb2.RawLabels | masks_pb2.CocoRunLengths
+    if isinstance(mask, CocoRle):
+        grid = message.coco
+        grid.counts = mask.counts
+    else:
+        grid = message.raw if isinstance(mask, Raw) else message.runs
+        grid.labels, grid.bytes_per_label = mask.labels, mask.label_bytes
+        if isinstance(mask, Runs):
+            message.runs.lengths = mask.lengths
+    grid.height_pixels, grid.width_pixels = mask.height, mask.width
+
+
+def _load_mask(message: masks_pb2.Mask) -> Mask:
+    match message.WhichOneof("encoding"):
+        case "png":
+            return Png(message.png)
+        case "runs":
+            runs = message.runs
+            return Runs(
+                runs.height_pixels, runs.width_pixels, runs.lengths, runs.labels, runs.bytes_per_label
+            )
+        case "raw":
+            raw = message.raw
+            return Raw(raw.height_pixels, raw.width_pixels, raw.labels, raw.bytes_per_label)
+        case "coco":
+            return CocoRle(message.coco.height_pixels, message.coco.width_pixels, message.coco.counts)
+        case encoding:
+            raise KeyError(encoding)

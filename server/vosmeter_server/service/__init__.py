@@ -1,0 +1,1 @@
+"""The gRPC service: messages in, messages out, status codes."""

@@ -1,0 +1,139 @@
+"""One stream's frames in and answers out, between the event loop and the workers."""
+
+import asyncio
+from collections import deque
+from collections.abc import AsyncGenerator, AsyncIterator
+from dataclasses import dataclass
+
+from vosmeter_common.errors import Reason, VosmeterError, refusal
+from vosmeter_common.limits import MAX_BATCH_FRAMES
+from vosmeter_common.listener import Ending
+from vosmeter_common.results import SequenceResult
+from vosmeter_common.stream import Answers
+from vosmeter_common.wire.requests import load_frame
+from vosmeter_common.wire.v1 import scorer_pb2
+from vosmeter_server.evaluation import Pipeline, Progress, SequenceEvaluator, Workers
+from vosmeter_server.telemetry.metrics import Metrics
+
+Requests = AsyncIterator[scorer_pb2.ScoreSequenceRequest]
+# Past either, the stream's next message is not read until answers have been written.
+_WINDOW_FRAMES = 128
+_WINDOW_BYTES = 2**20
+
+
+@dataclass
+class Capacity:
+    """What all streams share."""
+
+    workers: Workers
+    metrics: Metrics
+    idle_seconds: float
+    free_streams: int
+    free_bytes: int
+
+
+class Exchange:
+    def __init__(self, evaluator: SequenceEvaluator, capacity: Capacity) -> None:
+        self._name = evaluator.config.name
+        self._capacity = capacity
+        self._loop = asyncio.get_running_loop()
+        self._pipeline = Pipeline(evaluator, capacity.workers, self)
+        self._events: asyncio.Queue[Answers | Ending | BaseException] = asyncio.Queue()
+        self._has_room = asyncio.Event()
+        self._unanswered: deque[int] = deque()
+        self._unanswered_bytes = 0
+        self._is_finishing = False
+
+    def on_answers(self, answers: Answers) -> None:
+        assert isinstance(answers, Progress)
+        self._capacity.metrics.count_progress(answers)
+        self._loop.call_soon_threadsafe(self._events.put_nowait, answers)
+
+    def on_end(self, ending: Ending) -> None:
+        self._loop.call_soon_threadsafe(self._events.put_nowait, ending)
+
+    async def run(self, requests: Requests) -> AsyncGenerator[Answers | SequenceResult, None]:
+        """The answers, then the result."""
+        reader = asyncio.create_task(self._read(requests))
+        try:
+            while True:
+                timer = self._loop.call_later(self._capacity.idle_seconds, self._end_if_idle)
+                try:
+                    event = await self._events.get()
+                finally:
+                    timer.cancel()
+                if isinstance(event, BaseException):
+                    raise event
+                yield event
+                if isinstance(event, SequenceResult):
+                    return
+                self._release(event.count)
+        finally:
+            reader.cancel()
+            self._pipeline.cancel()
+            self._release(len(self._unanswered))
+
+    def _end_if_idle(self) -> None:
+        if not self._unanswered and not self._is_finishing:
+            cause = f"no frame came for {self._capacity.idle_seconds:g} s"
+            self._events.put_nowait(refusal(Reason.IDLE, cause, sequence=self._name))
+
+    def _release(self, count: int) -> None:
+        freed = sum(self._unanswered.popleft() for _ in range(count))
+        self._unanswered_bytes -= freed
+        self._capacity.free_bytes += freed
+        self._has_room.set()
+
+    async def _read(self, requests: Requests) -> None:
+        try:
+            await self._read_until_finish(requests)
+            self._is_finishing = True
+            self._pipeline.finish()
+        except VosmeterError as error:
+            # A bad frame that came earlier is the first cause, so it is heard out.
+            await self._until_within(0, 0)
+            self._events.put_nowait(error)
+        except Exception as error:
+            self._events.put_nowait(error)
+
+    async def _read_until_finish(self, requests: Requests) -> None:
+        received = 0
+        async for request in requests:
+            kind = request.WhichOneof("message")
+            if kind == "finish":
+                if request.finish.frames_sent == received:
+                    return
+                cause = (
+                    f"the finish says {request.finish.frames_sent} frames were sent, but {received} arrived"
+                )
+                raise refusal(Reason.MISSING_FRAME, cause, sequence=self._name)
+            if kind != "batch":
+                cause = "a second config came" if kind else "an empty message came"
+                raise refusal(Reason.MESSAGE_ORDER, cause, sequence=self._name)
+            received += self._put(request.batch)
+            del request
+            await self._until_within(_WINDOW_FRAMES, _WINDOW_BYTES)
+        # A cancelled call, a killed client and an oversize message all look like this.
+        raise refusal(Reason.ABANDONED, "the stream ended without its finish", sequence=self._name)
+
+    async def _until_within(self, frames: int, nbytes: int) -> None:
+        while len(self._unanswered) > frames or self._unanswered_bytes > nbytes:
+            self._has_room.clear()
+            await self._has_room.wait()
+
+    def _put(self, batch: scorer_pb2.FrameBatch) -> int:
+        if len(batch.frames) > MAX_BATCH_FRAMES:
+            cause = f"a batch has {len(batch.frames)} frames; the limit is {MAX_BATCH_FRAMES}"
+            raise refusal(Reason.MESSAGE_TOO_LARGE, cause, sequence=self._name)
+        frames = [load_frame(message, self._name) for message in batch.frames]
+        sizes = [frame.nbytes for frame in frames]
+        if (nbytes := sum(sizes)) > self._capacity.free_bytes:
+            raise refusal(
+                Reason.OVERLOADED, "too many masks wait to be scored; try again", sequence=self._name
+            )
+        self._capacity.free_bytes -= nbytes
+        self._capacity.metrics.mask_bytes.inc(nbytes)
+        self._unanswered += sizes
+        self._unanswered_bytes += nbytes
+        self._pipeline.put(frames)
+        return len(frames)

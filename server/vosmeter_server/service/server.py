@@ -1,0 +1,134 @@
+"""Starts the gRPC server and its metrics, and drains them."""
+
+import asyncio
+import contextlib
+import gc
+import importlib
+import logging
+import signal
+from collections.abc import AsyncIterator
+
+import grpc
+import prometheus_client
+from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha import reflection
+
+from vosmeter_common import __version__
+from vosmeter_common.errors import Reason, refusal
+from vosmeter_common.limits import MAX_MESSAGE_BYTES
+from vosmeter_common.native import load_kernels
+from vosmeter_common.wire.v1 import scorer_pb2_grpc
+from vosmeter_server.evaluation import Workers
+from vosmeter_server.service.calls import CallInterceptor
+from vosmeter_server.service.exchange import Capacity
+from vosmeter_server.service.scorer import Scorer
+from vosmeter_server.service.settings import Settings
+from vosmeter_server.telemetry.logs import configure_logging
+from vosmeter_server.telemetry.metrics import Metrics
+
+logger = logging.getLogger("vosmeter.service")
+_SERVICES = ("vosmeter.v1.ScorerService",)
+# The evaluator imports these at their first use, which no stream should wait for.
+_WARMED_MODULES = ("vosmeter_server.evaluation.flicker", "scipy.optimize", "PIL.PngImagePlugin")
+
+
+def serve(settings: Settings) -> None:
+    """Until SIGTERM or SIGINT."""
+    configure_logging(settings.log_level)
+    asyncio.run(_serve_until_signalled(settings))
+
+
+async def _serve_until_signalled(settings: Settings) -> None:
+    async with running(settings):
+        stop = asyncio.Event()
+        for number in (signal.SIGTERM, signal.SIGINT):
+            asyncio.get_running_loop().add_signal_handler(number, stop.set)
+        gc.freeze()  # what start-up made stays for good, so collections need not walk it
+        await stop.wait()
+
+
+@contextlib.asynccontextmanager
+async def running(settings: Settings) -> AsyncIterator[str]:
+    """Gives the address served. Leaving drains the server."""
+    with Workers(settings.workers) as workers, contextlib.ExitStack() as stack:
+        metrics = Metrics(workers.count, settings.max_streams)
+        calls = CallInterceptor(metrics, settings.idle_seconds)
+        server = grpc.aio.server(interceptors=[calls], options=_options(settings))
+        capacity = Capacity(
+            workers, metrics, settings.idle_seconds, settings.max_streams, settings.max_queued_mib * 2**20
+        )
+        scorer_pb2_grpc.add_ScorerServiceServicer_to_server(Scorer(capacity), server)
+        checks = health.aio.HealthServicer()
+        health_pb2_grpc.add_HealthServicer_to_server(checks, server)
+        reflection.enable_server_reflection(
+            (*_SERVICES, health.SERVICE_NAME, reflection.SERVICE_NAME), server
+        )
+        for module in _WARMED_MODULES:
+            importlib.import_module(module)
+        load_kernels()
+        address = _listen(server, settings)
+        metrics_address = _expose(metrics, settings.metrics, stack)
+        for service in ("", *_SERVICES):
+            await checks.set(service, health_pb2.HealthCheckResponse.SERVING)
+        await server.start()
+        facts = {
+            "address": address,
+            "metrics": metrics_address,
+            "workers": workers.count,
+            "version": __version__,
+        }
+        logger.info("serving", extra=facts)
+        try:
+            yield address
+        finally:
+            await checks.enter_graceful_shutdown()
+            await _drain(server, calls, settings)
+
+
+def _options(settings: Settings) -> list[tuple[str, int]]:
+    return [
+        ("grpc.so_reuseport", 0),  # or a second server would share the port silently
+        ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
+        ("grpc.keepalive_time_ms", 60_000),
+        ("grpc.keepalive_timeout_ms", 60_000),
+        ("grpc.http2.ping_timeout_ms", 60_000),
+        ("grpc.http2.max_pings_without_data", 0),
+        ("grpc.http2.min_ping_interval_without_data_ms", 5_000),
+        # Clients find new replicas when they reconnect. A grace here would kill live streams.
+        ("grpc.max_connection_age_ms", int(settings.max_connection_seconds * 1000)),
+    ]
+
+
+def _listen(server: grpc.aio.Server, settings: Settings) -> str:
+    try:
+        port = server.add_insecure_port(settings.listen)
+    except RuntimeError:
+        raise refusal(
+            Reason.MISCONFIGURED, f"cannot listen on {settings.listen}; is the port taken?"
+        ) from None
+    return f"{settings.listen.rpartition(':')[0]}:{port}"
+
+
+def _expose(metrics: Metrics, address: str, stack: contextlib.ExitStack) -> str | None:
+    if address == "off":
+        return None
+    host, _, port = address.rpartition(":")
+    prometheus_client.disable_created_metrics()
+    try:
+        http, _ = prometheus_client.start_http_server(int(port), host.strip("[]"), metrics.registry)
+    except (OSError, OverflowError) as error:
+        raise refusal(Reason.MISCONFIGURED, f"cannot serve metrics on {address}: {error}") from None
+    stack.callback(http.server_close)
+    stack.callback(http.shutdown)
+    return f"{host}:{http.server_port}"
+
+
+async def _drain(server: grpc.aio.Server, calls: CallInterceptor, settings: Settings) -> None:
+    logger.info("draining", extra={"open_calls": calls.open_calls})
+    await asyncio.sleep(settings.drain_delay_seconds)
+    stopping = asyncio.create_task(server.stop(settings.drain_seconds))
+    # Only our own calls are waited for: an open health Watch would use up the whole grace.
+    while calls.open_calls and not stopping.done():
+        await asyncio.wait([stopping], timeout=0.05)
+    await asyncio.gather(server.stop(1), stopping)
+    logger.info("stopped")

@@ -1,0 +1,21 @@
+import pytest
+
+import vosmeter
+from tests.support.servers import Server
+
+
+@pytest.fixture(scope="session")
+def server():
+    with Server() as running:
+        yield running
+
+
+@pytest.fixture(scope="session", params=["embedded", "remote"])
+def client(request):
+    is_remote = request.param == "remote"
+    with (
+        vosmeter.connect(request.getfixturevalue("server").address)
+        if is_remote
+        else vosmeter.embedded() as opened
+    ):
+        yield opened
