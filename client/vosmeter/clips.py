@@ -41,7 +41,7 @@ class Clip:
             for index in range(self.objects):
                 stray = self.error * (0.3 + 0.7 * number / self.frames)
                 noise = _wave(random.normal(size=len(_HARMONICS)) / 3, random.random(len(_HARMONICS)))
-                for image, deviation in zip(images, (stray * (noise - 0.5), 0.0), strict=True):
+                for image, deviation in zip(images, (stray * (noise - 0.5), 0 * noise), strict=True):
                     points = self._outline(number, index, paths[index], outlines[index], deviation)
                     ImageDraw.Draw(image).polygon(points, fill=index + 1)
             prediction, truth = map(np.array, images)
@@ -65,7 +65,7 @@ class Clip:
                 image.save(folder / f"{frame_name(number)}.png")
 
     def _outline(
-        self, number: int, index: int, path: Float64s, shape: Float64s, deviation: Float64s | float
+        self, number: int, index: int, path: Float64s, shape: Float64s, deviation: Float64s
     ) -> list[float]:
         """Each object circles its own cell of a grid, so that none is ever wholly hidden."""
         columns = int(np.ceil(np.sqrt(self.objects * self.width / self.height)))

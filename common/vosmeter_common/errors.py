@@ -21,7 +21,8 @@ class VosmeterError(Exception):
 
     def __str__(self) -> str:
         first, others = self.problems[0], len(self.problems) - 1
-        return " ".join(filter(None, [f"{first}.", first.fix, others and f"({others} more in .problems)"]))
+        more = f"({others} more in .problems)" if others else ""
+        return " ".join(filter(None, [f"{first}.", first.fix, more]))
 
 
 class InvalidInputError(VosmeterError, ValueError):

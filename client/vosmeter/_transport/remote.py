@@ -129,7 +129,9 @@ class RemoteLine:
                 self._attempts.failed(error)
 
     def _try(self, replica: Replica) -> SequenceResult:
-        method = replica.channel.stream_stream(_METHOD, None, scorer_pb2.ScoreSequenceResponse.FromString)
+        method: Any = replica.channel.stream_stream(
+            _METHOD, None, scorer_pb2.ScoreSequenceResponse.FromString
+        )
         with self._changed:
             if self._attempts.given_up.is_set():
                 raise refusal(Reason.ABANDONED, "the sequence was abandoned")

@@ -107,10 +107,10 @@ def _inflated_size(header: _Header) -> int:
 
 def _inflate(compressed: bytes, size: int) -> bytes:
     # Unlike decompressobj, this allocates the capped output in one piece.
-    inflater = zlib_ng._ZlibDecompressor()
+    inflater = zlib_ng._ZlibDecompressor()  # type: ignore[no-untyped-call]
     try:
         inflated = inflater.decompress(compressed, size + 1)
-    except zlib_ng.error:
+    except zlib_ng.error:  # type: ignore[misc]
         raise _corrupt("the PNG is corrupt: its pixels do not inflate") from None
     if len(inflated) != size or not inflater.eof:
         raise _corrupt("the PNG is corrupt: its pixels do not fit the size in its header")

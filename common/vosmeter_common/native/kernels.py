@@ -4,7 +4,7 @@ import ctypes
 import functools
 import threading
 from collections.abc import Callable
-from typing import Any, Generic, ParamSpec, TypeVar, cast, get_type_hints
+from typing import Any, Generic, ParamSpec, TypeVar, get_type_hints
 
 import numpy as np
 
@@ -18,7 +18,7 @@ Parameter = Layout | type
 HELPERS: dict[Callable[..., Any], dict[str, Any]] = {}
 _KERNELS: list["kernel[..., Any]"] = []
 _LOADING = threading.Lock()
-_C_TYPES = {int: ctypes.c_int64, float: ctypes.c_double}
+_C_TYPES: dict[Parameter, Any] = {int: ctypes.c_int64, float: ctypes.c_double}
 
 
 def helper(function: Function) -> Function:
@@ -57,7 +57,7 @@ class kernel(Generic[P, Number]):
             if self._entry is None:
                 from vosmeter_common.native.linker import entry_address
 
-                arguments = [_C_TYPES.get(cast(type, each), ctypes.py_object) for each in self._parameters]
+                arguments = [_C_TYPES.get(each, ctypes.py_object) for each in self._parameters]
                 prototype = ctypes.CFUNCTYPE(ctypes.c_double, *arguments)
                 self._entry = prototype(entry_address(self._function, self._parameters))
             return self._entry

@@ -1,6 +1,7 @@
 """What a client sends on a stream, to and from protobuf."""
 
 from collections.abc import Iterable
+from dataclasses import asdict
 
 from vosmeter_common.errors import Reason, refusal
 from vosmeter_common.masks.encodings import CocoRle, LabelMap, Mask, Masks, ObjectMasks, Png, Raw, Runs
@@ -11,7 +12,6 @@ _MEASURE_OF = {scorer_pb2.Measure.Value(f"MEASURE_{name}"): name for name in MEA
 
 
 def dump_config(config: SequenceConfig) -> scorer_pb2.SequenceConfig:
-    run = config.run
     return scorer_pb2.SequenceConfig(
         name=config.name,
         protocol=config.protocol,
@@ -27,8 +27,7 @@ def dump_config(config: SequenceConfig) -> scorer_pb2.SequenceConfig:
         list_problems=config.list_problems,
         flicker=None if config.flicker is None else scorer_pb2.FlickerConfig(cuts=config.flicker.cuts),
         dataset=config.dataset,
-        run=run
-        and scorer_pb2.RunBinding(run_id=run.run_id, store_id=run.store_id, keep_first=run.keep_first),
+        run=None if config.run is None else scorer_pb2.RunBinding(**asdict(config.run)),
     )
 
 

@@ -40,14 +40,14 @@ def status_of(error: VosmeterError) -> tuple[StatusCode, str, tuple[tuple[str, s
     return _CODES[error.reason.error], text, ((REASON_TRAILER, error.reason.value),)
 
 
-def reason_named(value: str | bytes) -> Reason:
+def reason_named(value: str) -> Reason:
     """A newer server may give a reason that this version lacks; its text still tells the cause."""
     return next((each for each in Reason if each.value == value), Reason.BAD_OPTION)
 
 
 def error_from(failure: RpcError, target: str) -> VosmeterError:
-    for key, value in failure.trailing_metadata() or ():  # type: ignore[misc]
-        if key == REASON_TRAILER:
-            return refusal(reason_named(value), failure.details() or "")
+    trailers: dict[str, str] = dict(failure.trailing_metadata() or ())  # type: ignore[arg-type]
+    if REASON_TRAILER in trailers:
+        return refusal(reason_named(trailers[REASON_TRAILER]), failure.details() or "")
     reason = _BARE_REASONS.get(failure.code(), Reason.UNAVAILABLE)
     return refusal(reason, f"the call to {target} failed with {failure.code().name}: {failure.details()}")

@@ -196,7 +196,7 @@ class SequenceEvaluator:
         refuse_missing(
             (each for each in needed if each in self._ledger.without_prediction), "got no prediction"
         )
-        self._meter.reading.check_whole_sequence(self._hosted and self._hosted.public_ids)
+        self._meter.reading.check_whole_sequence(self._hosted.public_ids if self._hosted else None)
         # Without all of the truth, or with no good prediction, the protocol's complaints would be false.
         if any(each.side != "prediction" or each.frame == numbers[0] for each in self._problems):
             raise error_of(self._problems)

@@ -113,7 +113,7 @@ def _expose(metrics: Metrics, address: str, stack: contextlib.ExitStack) -> str 
     if address == "off":
         return None
     host, _, port = address.rpartition(":")
-    prometheus_client.disable_created_metrics()
+    prometheus_client.disable_created_metrics()  # type: ignore[no-untyped-call]
     try:
         http, _ = prometheus_client.start_http_server(int(port), host.strip("[]"), metrics.registry)
     except (OSError, OverflowError) as error:
