@@ -1,6 +1,9 @@
 """The SDK's public names."""
 
 from vosmeter.client import Client, Pending, Sequence, Tls, connect, embedded
+from vosmeter.files.scoring import evaluate
+from vosmeter.hosted.blocking import Run
+from vosmeter.hosted.values import DatasetInfo, Manifest, RunInfo, RunStatus
 from vosmeter_common.errors import (
     AbandonedError,
     AuthenticationError,
@@ -27,6 +30,7 @@ __all__ = [
     "AuthenticationError",
     "Client",
     "ConflictError",
+    "DatasetInfo",
     "DeadlineError",
     "FlickerEvent",
     "FrameScores",
@@ -34,6 +38,7 @@ __all__ = [
     "InternalError",
     "InvalidInputError",
     "LimitError",
+    "Manifest",
     "MisconfiguredError",
     "NotFoundError",
     "ObjectResult",
@@ -44,6 +49,9 @@ __all__ = [
     "Problem",
     "Reason",
     "Result",
+    "Run",
+    "RunInfo",
+    "RunStatus",
     "Sequence",
     "SequenceResult",
     "Statistics",
@@ -52,4 +60,5 @@ __all__ = [
     "VosmeterError",
     "connect",
     "embedded",
+    "evaluate",
 ]

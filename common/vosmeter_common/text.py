@@ -11,6 +11,12 @@ def printable(text: str) -> str:
     return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
 
 
+def spreadsheet_text(text: str) -> str:
+    """For a CSV cell: a leading apostrophe keeps a spreadsheet from running it as a formula."""
+    text = printable(text)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
 def score_text(value: float | None, *, signed: bool = False) -> str:
     """Three decimals, as papers print them, and a dash where undefined."""
     if value is None:

@@ -1,0 +1,65 @@
+"""The options of the commands that read mask files."""
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import click
+
+from vosmeter.cli.connection import Command
+from vosmeter_common.protocols import PROTOCOLS
+
+sequences_option = click.option(
+    "--sequences", metavar="FILE|a,b", help="Only these sequences: a file with a name a line, or names."
+)
+threshold_option = click.option(
+    "--threshold",
+    type=float,
+    is_flag=False,
+    flag_value=0.5,
+    metavar="[LEVEL]",
+    help="Make soft masks and JPEG binary: above this share of white (0.5), or from 1 up this level of 255.",
+)
+channel_option = click.option("--channel", type=click.Choice(["alpha"]), help="The mask is this channel.")
+
+
+def truth_options(command: Command) -> Command:
+    """Passes the command `protocol`, `set_name` and `sequences`."""
+    options = [
+        click.option(
+            "--protocol", type=click.Choice(list(PROTOCOLS)), help="[default: chosen from the truth]"
+        ),
+        click.option(
+            "--set", "set_name", metavar="NAME", help="A list under ImageSets, as in val or 2016/val."
+        ),
+        sequences_option,
+    ]
+    return _with(options, command)
+
+
+def conversion_options(command: Command) -> Command:
+    """Passes the command `conversions` in their place."""
+    options = [
+        click.option("--resize", is_flag=True, help="Scale the prediction to its truth (nearest neighbour)."),
+        threshold_option,
+        channel_option,
+        click.option(
+            "--frame-offset",
+            type=int,
+            metavar="N",
+            help="The prediction's frame numbers are the truth's plus N. 0 says that they do line up.",
+        ),
+    ]
+
+    @functools.wraps(command)
+    def converting(**arguments: Any) -> None:
+        from vosmeter.files.conversions import Conversions
+
+        given = (arguments.pop(name) for name in ("resize", "threshold", "channel", "frame_offset"))
+        command(conversions=Conversions(*given), **arguments)
+
+    return _with(options, converting)
+
+
+def _with(options: Sequence[Callable[[Command], Command]], command: Command) -> Command:
+    return functools.reduce(lambda function, option: option(function), reversed(options), command)

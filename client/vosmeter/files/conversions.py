@@ -1,0 +1,120 @@
+"""What the user may ask to have done to masks before they are scored."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from vosmeter_common.datasets import SequenceFiles
+from vosmeter_common.datasets.peek import Size
+from vosmeter_common.errors import Reason, refusal
+from vosmeter_common.masks.encodings import LabelMap, Mask, Masks, ObjectMasks
+
+
+@dataclass(frozen=True, slots=True)
+class Conversions:
+    resize: bool = False
+    threshold: float | None = None
+    """Brighter pixels are the object. Below 1 it is a share of white, from 1 up a level of 255."""
+    channel: str | None = None
+    frame_offset: int | None = None
+    """How far the prediction's frame numbers are above the truth's. 0 vouches that they line up."""
+
+    def __post_init__(self) -> None:
+        if self.threshold is not None and not 0 <= self.threshold < 255:
+            cause = f"the threshold is a share of white below 1, or a level below 255, not {self.threshold}"
+            raise refusal(Reason.BAD_OPTION, cause)
+        if self.channel not in (None, "alpha"):
+            raise refusal(Reason.BAD_OPTION, f"the only channel is 'alpha', not {self.channel!r}")
+
+
+class Converted(SequenceFiles):
+    """`files` with their pixels converted. `done` gathers a description of each thing that was changed."""
+
+    def __init__(
+        self,
+        files: SequenceFiles,
+        conversions: Conversions,
+        done: set[str],
+        *,
+        size: Size | None = None,
+        side: str = "prediction",
+    ) -> None:
+        super().__init__(files.path)
+        self._files, self._conversions, self._done, self._size, self._side = (
+            files,
+            conversions,
+            done,
+            size,
+            side,
+        )
+
+    @property
+    def frames(self) -> tuple[int, ...]:
+        return self._files.frames
+
+    @property
+    def object_frames(self) -> Mapping[int, tuple[int, ...]]:
+        return self._files.object_frames
+
+    def read(self, number: int) -> Masks:
+        masks = self._files.read(number)
+        if isinstance(masks, LabelMap):
+            return LabelMap(self._convert(masks.mask), masks.ids)
+        return ObjectMasks({object_id: self._convert(mask) for object_id, mask in masks.masks.items()})
+
+    def path_of(self, number: int, object_id: int | None = None) -> str:
+        return self._files.path_of(number, object_id)
+
+    def _convert(self, mask: Mask) -> Mask:
+        from vosmeter.files.pixels import convert
+
+        alpha = self._conversions.channel == "alpha"
+        mask, steps = convert(mask, alpha=alpha, threshold=self._conversions.threshold, size=self._size)
+        self._done.update(f"{self._side}: {step}" for step in steps)
+        return mask
+
+
+class Renumbered(SequenceFiles):
+    """`files` under other frame numbers. A stored frame n becomes `(n - offset) * step`."""
+
+    def __init__(self, files: SequenceFiles, *, offset: int = 0, step: int = 1) -> None:
+        super().__init__(files.path)
+        self._files, self._offset, self._step = files, offset, step
+        self._frames = self._renumbered(files.frames)
+        self._object_frames = {each: self._renumbered(own) for each, own in files.object_frames.items()}
+
+    @property
+    def frames(self) -> tuple[int, ...]:
+        return self._frames
+
+    @property
+    def object_frames(self) -> Mapping[int, tuple[int, ...]]:
+        return self._object_frames
+
+    def read(self, number: int) -> Masks:
+        return self._files.read(number // self._step + self._offset)
+
+    def path_of(self, number: int, object_id: int | None = None) -> str:
+        return self._files.path_of(number // self._step + self._offset, object_id)
+
+    def _renumbered(self, frames: tuple[int, ...]) -> tuple[int, ...]:
+        return tuple((number - self._offset) * self._step for number in frames)
+
+
+def converted(
+    files: SequenceFiles, conversions: Conversions, done: set[str], size: Size | None = None
+) -> SequenceFiles:
+    """A prediction with its pixels converted as asked. `size` is the truth's, for `resize`."""
+    if conversions.threshold is None and conversions.channel is None and not (conversions.resize and size):
+        return files
+    return Converted(files, conversions, done, size=size if conversions.resize else None)
+
+
+def converted_truth(files: SequenceFiles, conversions: Conversions, done: set[str]) -> SequenceFiles:
+    """Truth is converted only if it could not be read otherwise: its mask is its alpha, or it is JPEG."""
+    if conversions.threshold is None and conversions.channel is None:
+        return files
+    from vosmeter.files.pixels import is_unreadable_as_labels
+
+    if not is_unreadable_as_labels(files):
+        return files
+    return Converted(files, conversions, done, side="truth")

@@ -1,0 +1,133 @@
+"""A whole data set, from its files or arrays to its result."""
+
+import contextlib
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from vosmeter.files.conversions import Conversions
+from vosmeter.files.inputs import open_inputs
+from vosmeter.files.pairing import Expected, Pairing, pair_up
+from vosmeter.files.streaming import Progress, stream_pairs
+from vosmeter_common.datasets import Dataset, Truth
+from vosmeter_common.datasets.sets import SequenceChoice
+from vosmeter_common.errors import Problem, VosmeterError
+from vosmeter_common.results import Provenance, Result, SequenceResult
+from vosmeter_common.stream import MEASURES, check_tolerance, checked_measures
+from vosmeter_common.tags import find_tags
+
+if TYPE_CHECKING:
+    from vosmeter.client import Client
+
+_SAME_FILES = "the truth and the prediction are the same files"
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """A result, with the masks that gave it."""
+
+    result: Result
+    truth: Truth
+    prediction: Dataset
+    pairing: Pairing
+
+
+def evaluate(
+    truth: Any,
+    prediction: Any,
+    protocol: str | None = None,
+    *,
+    measures: str | Iterable[str] = MEASURES,
+    tolerance: float | None = None,
+    set_name: str | None = None,
+    sequences: SequenceChoice | None = None,
+    attributes: str | os.PathLike[str] | None = None,
+    resize: bool = False,
+    threshold: float | None = None,
+    channel: str | None = None,
+    frame_offset: int | None = None,
+    client: "Client | None" = None,
+) -> Result:
+    """Score a prediction against its truth, in this process unless a `client` is given.
+
+    Each is the path of a folder, a zip or masklet JSON; a (frames, height, width) array of ids; a list of
+    frames; or a dict of such arrays or lists by the sequence's name. The options are those of
+    `vosmeter eval`. A `VosmeterError` holds all that is wrong with the masks in its `problems`.
+    """
+    from vosmeter.client import embedded
+
+    conversions = Conversions(resize, threshold, channel, frame_offset)
+    inputs = open_inputs(truth, prediction, protocol=protocol, set_name=set_name, sequences=sequences)
+    with contextlib.nullcontext(client) if client else embedded() as scorer:
+        return score(
+            scorer, *inputs, conversions, measures=measures, tolerance=tolerance, attributes=attributes
+        ).result
+
+
+def score(
+    client: "Client",
+    truth: Truth,
+    prediction: Dataset,
+    conversions: Conversions,
+    *,
+    measures: str | Iterable[str] = MEASURES,
+    tolerance: float | None = None,
+    attributes: str | os.PathLike[str] | None = None,
+    progress: Progress | None = None,
+) -> Evaluation:
+    measures = checked_measures(measures)
+    check_tolerance(tolerance)
+    tags = find_tags(truth, attributes)
+    while True:
+        pairing = paired(truth, prediction, conversions)
+        # A run that is sure to fail goes on only to find the other problems.
+        measured = ("J",) if pairing.problems else measures
+        for pair in pairing.pairs:
+            pair.config = replace(pair.config, measures=measured, tolerance=tolerance)
+        results = stream_pairs(client, pairing.pairs, problems=pairing.unpaired, progress=progress)
+        if not truth.presumed_binary or all(each.binary_truth for each in results):
+            break
+        truth = truth.not_binary()
+    result = Result.of(results, _provenance(truth, prediction, pairing, results, conversions), tags)
+    return Evaluation(result, truth, prediction, pairing)
+
+
+def paired(truth: Truth, prediction: Dataset, conversions: Conversions) -> Pairing:
+    expected, problems = [], list[Problem]()
+    for name, files in truth.sequences.items():
+        try:
+            expected.append(Expected(truth.config(name), files))
+        except VosmeterError as error:
+            problems += (replace(each, sequence=name, side="truth") for each in error.problems)
+    pairing = pair_up(expected, prediction, conversions)
+    pairing.unpaired += problems
+    return pairing
+
+
+def _provenance(
+    truth: Truth,
+    prediction: Dataset,
+    pairing: Pairing,
+    results: list[SequenceResult],
+    conversions: Conversions,
+) -> Provenance:
+    warnings = []
+    if prediction.tree and not any(pair.differs for pair in pairing.pairs):
+        warnings.append(_SAME_FILES)
+    if conversions.threshold is not None:
+        several = (
+            pair for pair, result in zip(pairing.pairs, results, strict=True) if len(result.objects) > 1
+        )
+        if any(not pair.prediction.object_frames for pair in several):
+            warnings.append("the threshold leaves one object, but the truth has sequences with several")
+    return Provenance(
+        truth=truth.dataset.path or None,
+        prediction=prediction.path or None,
+        protocol_rule=truth.protocol_rule,
+        set_name=truth.set_name,
+        left_out=truth.left_out,
+        extra_sequences=pairing.extra_sequences,
+        conversions=tuple(sorted(pairing.conversions)),
+        warnings=tuple(warnings),
+    )
