@@ -34,6 +34,8 @@ class EmbeddedTransport:
     def call(self, stub: type[Any], method: str, request: Any) -> Any:
         raise refusal(Reason.MISCONFIGURED, _NEEDS_SERVER)
 
+    call_each = call
+
     def close(self) -> None:
         self._workers_of(os.getpid()).shutdown(wait=False, cancel_futures=True)
         self._workers_of.cache_clear()

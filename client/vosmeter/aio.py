@@ -4,9 +4,10 @@ import asyncio
 from collections.abc import Awaitable, Callable, Generator, Iterable
 from typing import Any
 
-from vosmeter._shell import ClientShell, SequenceShell, embedded_transport, remote_transport
+from vosmeter._shell import SequenceShell, embedded_transport, remote_transport
 from vosmeter._stream import Condition, Slot, Stream
 from vosmeter._transport.settings import Tls
+from vosmeter.hosted.awaitable import HostedClient
 from vosmeter_common.results import SequenceResult
 from vosmeter_common.stream import FrameScores
 
@@ -62,7 +63,7 @@ class Sequence(SequenceShell[Awaitable[Pending]]):
         return Pending(self._stream, slot)
 
 
-class Client(ClientShell[Sequence]):
+class Client(HostedClient[Sequence]):
     async def __aenter__(self) -> "Client":
         return self
 

@@ -5,9 +5,10 @@ import time
 from collections.abc import Callable, Iterable
 from collections.abc import Sequence as ListOf
 
-from vosmeter._shell import ClientShell, SequenceShell, embedded_transport, remote_transport
+from vosmeter._shell import SequenceShell, embedded_transport, remote_transport
 from vosmeter._stream import Condition, Slot, Stream
 from vosmeter._transport.settings import Tls as Tls
+from vosmeter.hosted.blocking import HostedClient
 from vosmeter_common.errors import Reason, refusal
 from vosmeter_common.results import SequenceResult
 from vosmeter_common.stream import Frame, FrameScores
@@ -71,7 +72,7 @@ class Sequence(SequenceShell[Pending]):
         _wait(self._stream, self._stream.has_room)
 
 
-class Client(ClientShell[Sequence]):
+class Client(HostedClient[Sequence]):
     """Safe to share between threads, and to use on both sides of a fork."""
 
     def __enter__(self) -> "Client":

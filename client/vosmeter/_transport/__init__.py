@@ -26,4 +26,7 @@ class Transport(Protocol):
     def call(self, stub: type[Any], method: str, request: Any) -> Any:
         """A call that is safe to repeat. Streamed answers come as a list."""
 
+    def call_each(self, stub: type[Any], method: str, request: Any) -> list[Any]:
+        """The answers of the replicas that are up, of which there is at least one."""
+
     def close(self) -> None: ...

@@ -1,5 +1,7 @@
 """Scoring over gRPC. A stream that breaks is replayed on the next replica."""
 
+import contextlib
+import math
 import threading
 import time
 from collections.abc import Iterator, Sequence
@@ -11,7 +13,15 @@ import grpc
 from vosmeter._transport.replicas import Replica, Replicas
 from vosmeter._transport.settings import Connection
 from vosmeter._transport.spool import Spool, encoded
-from vosmeter_common.errors import Problem, Reason, VosmeterError, error_of, refusal
+from vosmeter_common.errors import (
+    DeadlineError,
+    Problem,
+    Reason,
+    UnavailableError,
+    VosmeterError,
+    error_of,
+    refusal,
+)
 from vosmeter_common.listener import Ending, Listener
 from vosmeter_common.results import SequenceResult
 from vosmeter_common.stream import Answers, Frame, SequenceConfig
@@ -21,6 +31,7 @@ from vosmeter_common.wire.status import error_from
 from vosmeter_common.wire.v1 import scorer_pb2
 
 _METHOD = "/vosmeter.v1.ScorerService/ScoreSequence"
+_ROLL_CALL_SECONDS = 5
 Request = scorer_pb2.ScoreSequenceRequest
 
 
@@ -39,8 +50,20 @@ class RemoteTransport:
             except VosmeterError as error:
                 attempts.failed(error)
 
-    def call_once(self, replica: Replica, stub: type[Any], method: str, request: Any) -> Any:
-        options = {"metadata": self.replicas.metadata, "timeout": self.replicas.connection.timeout}
+    def call_each(self, stub: type[Any], method: str, request: Any) -> list[Any]:
+        answers = []
+        for replica in self.replicas.all():
+            with contextlib.suppress(UnavailableError, DeadlineError):
+                answers.append(self.call_once(replica, stub, method, request, _ROLL_CALL_SECONDS))
+        return answers or [self.call(stub, method, request)]
+
+    def call_once(
+        self, replica: Replica, stub: type[Any], method: str, request: Any, timeout: float = math.inf
+    ) -> Any:
+        options = {
+            "metadata": self.replicas.metadata,
+            "timeout": min(timeout, self.replicas.connection.timeout),
+        }
         try:
             answer = getattr(stub(replica.channel), method)(request, **options)
             answer = list(answer) if isinstance(answer, Iterator) else answer

@@ -12,6 +12,15 @@ import click
 @click.option(
     "--metrics", metavar="HOST:PORT|off", help="Where to serve /metrics.  [default: 127.0.0.1:9464]"
 )
+@click.option("--dataset", metavar="NAME=PATH", multiple=True, help="Host this truth. May be repeated.")
+@click.option("--store", metavar="URL", help="Where runs are kept.  [default: SQLite in your data folder]")
+@click.option("--config", metavar="FILE", help="A YAML file of these settings, and of data sets.")
+@click.option("--tokens", metavar="FILE", help="Admit only the tokens that `vosmeter token` put there.")
+@click.option("--allow-anonymous", is_flag=True, default=None, help="Off loopback too, runs need no token.")
+@click.option("--tls-cert", metavar="FILE", help="Serve TLS with this PEM certificate chain.")
+@click.option("--tls-key", metavar="FILE", help="Its private key.")
+@click.option("--tls-client-ca", metavar="FILE", help="Require client certificates from this authority.")
+@click.option("--cache-mib", type=int, help="Hosted truth that is kept decoded.  [default: 512]")
 @click.option("--workers", type=int, help="Threads that score.  [default: the container's CPUs]")
 @click.option("--max-streams", type=int, help="Open streams, past which more are refused.  [default: 512]")
 @click.option("--max-queued-mib", type=int, help="Masks that may wait to be scored.  [default: 512]")

@@ -5,17 +5,33 @@ from dataclasses import asdict
 
 from vosmeter_common.errors import Reason, refusal
 from vosmeter_common.masks.encodings import CocoRle, LabelMap, Mask, Masks, ObjectMasks, Png, Raw, Runs
-from vosmeter_common.stream import MEASURES, FlickerOptions, Frame, RunBinding, SequenceConfig
+from vosmeter_common.stream import (
+    MEASURES,
+    FlickerOptions,
+    Frame,
+    RunBinding,
+    SequenceConfig,
+    checked_measures,
+)
 from vosmeter_common.wire.v1 import masks_pb2, scorer_pb2
 
 _MEASURE_OF = {scorer_pb2.Measure.Value(f"MEASURE_{name}"): name for name in MEASURES}
+
+
+def dump_measure_names(names: Iterable[str]) -> list[str]:
+    return [f"MEASURE_{name}" for name in names]
+
+
+def load_measure_names(values: Iterable[int]) -> tuple[str, ...]:
+    names = [_MEASURE_OF.get(each, str(each)) for each in values]
+    return checked_measures(names) if names else ()
 
 
 def dump_config(config: SequenceConfig) -> scorer_pb2.SequenceConfig:
     return scorer_pb2.SequenceConfig(
         name=config.name,
         protocol=config.protocol,
-        measures=[f"MEASURE_{name}" for name in config.measures],
+        measures=dump_measure_names(config.measures),
         frames=config.frames,
         tolerance=config.tolerance,
         objects=config.objects,
@@ -36,7 +52,7 @@ def load_config(message: scorer_pb2.SequenceConfig) -> SequenceConfig:
     return SequenceConfig(
         name=message.name,
         protocol=message.protocol if message.HasField("protocol") else None,
-        measures=tuple(_MEASURE_OF.get(each, str(each)) for each in message.measures) or MEASURES,
+        measures=load_measure_names(message.measures) or MEASURES,
         frames=tuple(message.frames) or None,
         tolerance=message.tolerance if message.HasField("tolerance") else None,
         objects=tuple(message.objects) or None,

@@ -47,8 +47,8 @@ class Work:
 
 class Meter:
     def __init__(self, config: SequenceConfig, protocol: Protocol, hosted: HostedTruth | None) -> None:
-        self.timeline = Timeline(config, protocol)
         self.is_hidden = hosted is not None and hosted.hidden
+        self.timeline = Timeline(config, protocol, hidden=self.is_hidden)
         kind = hosted.kind if hosted else None
         self.reading = Reading(protocol, kind, labelled=config.labelled, hidden=self.is_hidden)
         self.chain = Chain(self.timeline.last_position) if "T" in config.measures else None

@@ -7,31 +7,38 @@ from collections.abc import AsyncGenerator, Iterator
 
 from vosmeter_common.errors import Reason, VosmeterError, refusal
 from vosmeter_common.results import SequenceResult
-from vosmeter_common.stream import SequenceConfig
+from vosmeter_common.stream import RunBinding, SequenceConfig
 from vosmeter_common.wire.requests import load_config
 from vosmeter_common.wire.responses import dump_answers, dump_problems, dump_result
 from vosmeter_common.wire.v1 import scorer_pb2
 from vosmeter_server.evaluation import SequenceEvaluator
 from vosmeter_server.service.calls import Context
 from vosmeter_server.service.exchange import Capacity, Exchange, Requests
+from vosmeter_server.service.hidden import WholeBatches
+from vosmeter_server.service.host import Host
 
 logger = logging.getLogger("vosmeter.service")
 Response = scorer_pb2.ScoreSequenceResponse
 
 
 class Scorer:
-    def __init__(self, capacity: Capacity) -> None:
-        self._capacity = capacity
+    def __init__(self, capacity: Capacity, host: Host) -> None:
+        self._capacity, self._host = capacity, host
 
     async def ScoreSequence(self, requests: Requests, context: Context) -> AsyncGenerator[Response, None]:
+        self._host.access.admit(context.invocation_metadata())
         with self._open_stream():
-            evaluator = SequenceEvaluator(await self._config(requests))
+            config, truth = await self._host.stream(await self._config(requests), context)
+            exchange = Exchange(SequenceEvaluator(config, truth), self._capacity)
+            batches = WholeBatches() if truth and truth.hidden else None
+            requests = batches.paced(requests) if batches else requests
             try:
-                async with contextlib.aclosing(Exchange(evaluator, self._capacity).run(requests)) as events:
+                async with contextlib.aclosing(exchange.run(requests)) as events:
                     async for event in events:
-                        yield (
-                            self._summary(event) if isinstance(event, SequenceResult) else dump_answers(event)
-                        )
+                        if isinstance(event, SequenceResult):
+                            yield await self._summary(event, config.run, is_hidden=batches is not None)
+                        elif answers := batches.gathered(event) if batches else event:
+                            yield dump_answers(answers)
             except VosmeterError as error:
                 if error.reason is not Reason.ABANDONED:
                     yield dump_problems(error.problems)
@@ -60,8 +67,12 @@ class Scorer:
             raise refusal(Reason.MESSAGE_ORDER, "the first message is not the config")
         return load_config(request.config)
 
-    def _summary(self, result: SequenceResult) -> Response:
+    async def _summary(self, scored: SequenceResult, run: RunBinding | None, *, is_hidden: bool) -> Response:
+        host = self._host
+        result = scored if run is None else await host.blocking(lambda: host.runs.put(run, scored))
         self._capacity.metrics.sequences.inc()
-        self._capacity.metrics.count_scores(result)
         logger.info("sequence scored", extra={"sequence": result.name, "protocol": result.protocol})
+        if is_hidden:
+            return Response(summary=scorer_pb2.Summary())
+        self._capacity.metrics.count_scores(result)
         return Response(summary=scorer_pb2.Summary(result=dump_result(result)))

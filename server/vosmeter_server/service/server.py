@@ -17,17 +17,24 @@ from vosmeter_common import __version__
 from vosmeter_common.errors import Reason, refusal
 from vosmeter_common.limits import MAX_MESSAGE_BYTES
 from vosmeter_common.native import load_kernels
-from vosmeter_common.wire.v1 import scorer_pb2_grpc
+from vosmeter_common.wire.v1 import datasets_pb2_grpc, runs_pb2_grpc, scorer_pb2_grpc
 from vosmeter_server.evaluation import Workers
+from vosmeter_server.hosting.loading import load_catalog
+from vosmeter_server.hosting.runs import Runs
+from vosmeter_server.service.access import Access
 from vosmeter_server.service.calls import CallInterceptor
+from vosmeter_server.service.datasets import Datasets
 from vosmeter_server.service.exchange import Capacity
+from vosmeter_server.service.host import Host
+from vosmeter_server.service.runs import RunService
 from vosmeter_server.service.scorer import Scorer
 from vosmeter_server.service.settings import Settings
+from vosmeter_server.service.tls import server_credentials
 from vosmeter_server.telemetry.logs import configure_logging
 from vosmeter_server.telemetry.metrics import Metrics
 
 logger = logging.getLogger("vosmeter.service")
-_SERVICES = ("vosmeter.v1.ScorerService",)
+_SERVICES = ("vosmeter.v1.ScorerService", "vosmeter.v1.DatasetService", "vosmeter.v1.RunService")
 # The evaluator imports these at their first use, which no stream should wait for.
 _WARMED_MODULES = ("vosmeter_server.evaluation.flicker", "scipy.optimize", "PIL.PngImagePlugin")
 
@@ -51,13 +58,17 @@ async def _serve_until_signalled(settings: Settings) -> None:
 async def running(settings: Settings) -> AsyncIterator[str]:
     """Gives the address served. Leaving drains the server."""
     with Workers(settings.workers) as workers, contextlib.ExitStack() as stack:
+        credentials = server_credentials(settings)
+        host = stack.enter_context(contextlib.closing(_host(settings, workers)))
         metrics = Metrics(workers.count, settings.max_streams)
         calls = CallInterceptor(metrics, settings.idle_seconds)
         server = grpc.aio.server(interceptors=[calls], options=_options(settings))
         capacity = Capacity(
             workers, metrics, settings.idle_seconds, settings.max_streams, settings.max_queued_mib * 2**20
         )
-        scorer_pb2_grpc.add_ScorerServiceServicer_to_server(Scorer(capacity), server)
+        scorer_pb2_grpc.add_ScorerServiceServicer_to_server(Scorer(capacity, host), server)
+        datasets_pb2_grpc.add_DatasetServiceServicer_to_server(Datasets(host), server)
+        runs_pb2_grpc.add_RunServiceServicer_to_server(RunService(host), server)
         checks = health.aio.HealthServicer()
         health_pb2_grpc.add_HealthServicer_to_server(checks, server)
         reflection.enable_server_reflection(
@@ -66,7 +77,7 @@ async def running(settings: Settings) -> AsyncIterator[str]:
         for module in _WARMED_MODULES:
             importlib.import_module(module)
         load_kernels()
-        address = _listen(server, settings)
+        address = _listen(server, settings, credentials)
         metrics_address = _expose(metrics, settings.metrics, stack)
         for service in ("", *_SERVICES):
             await checks.set(service, health_pb2.HealthCheckResponse.SERVING)
@@ -85,6 +96,12 @@ async def running(settings: Settings) -> AsyncIterator[str]:
             await _drain(server, calls, settings)
 
 
+def _host(settings: Settings, workers: Workers) -> Host:
+    access = Access(settings.tokens, trusts_anyone=settings.trusts_anyone)
+    catalog = load_catalog(settings.datasets, settings.cache_mib * 2**20, workers)
+    return Host(access, catalog, Runs(catalog, settings.store.get_secret_value() if settings.store else None))
+
+
 def _options(settings: Settings) -> list[tuple[str, int]]:
     return [
         ("grpc.so_reuseport", 0),  # or a second server would share the port silently
@@ -99,9 +116,12 @@ def _options(settings: Settings) -> list[tuple[str, int]]:
     ]
 
 
-def _listen(server: grpc.aio.Server, settings: Settings) -> str:
+def _listen(server: grpc.aio.Server, settings: Settings, credentials: grpc.ServerCredentials | None) -> str:
     try:
-        port = server.add_insecure_port(settings.listen)
+        if credentials is None:
+            port = server.add_insecure_port(settings.listen)
+        else:
+            port = server.add_secure_port(settings.listen, credentials)
     except RuntimeError:
         raise refusal(
             Reason.MISCONFIGURED, f"cannot listen on {settings.listen}; is the port taken?"

@@ -1,11 +1,14 @@
-"""The server's settings. A flag wins over a `VOSMETER_*` variable."""
+"""The server's settings. A flag wins over a `VOSMETER_*` variable, and that over the config file."""
 
+import ipaddress
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, PositiveFloat, PositiveInt, ValidationError
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from vosmeter_common.errors import Problem, Reason, error_of
+from vosmeter_common.errors import Problem, Reason, error_of, refusal
+from vosmeter_server.hosting.specs import DatasetName, DatasetSpec
 
 _HOST_AND_PORT = r".+:\d{1,5}"
 
@@ -23,11 +26,62 @@ class Settings(BaseSettings):
     drain_delay_seconds: Annotated[float, Field(ge=0)] = 0
     max_connection_seconds: PositiveFloat = 300
     log_level: Literal["debug", "info", "warning", "error"] = "info"
+    config: Path | None = None
+    dataset: tuple[str, ...] | str = ()
+    """Each as NAME=PATH. `load_settings` adds them to `datasets`."""
+    datasets: dict[DatasetName, DatasetSpec] = Field(default_factory=dict)
+    cache_mib: NonNegativeInt = 512
+    store: SecretStr | None = None
+    tokens: Path | None = None
+    allow_anonymous: bool = False
+    tls_cert: Path | None = None
+    tls_key: Path | None = None
+    tls_client_ca: Path | None = None
+
+    @property
+    def trusts_anyone(self) -> bool:
+        """Whether hosted data and runs are open where there are no tokens."""
+        host = self.listen.rpartition(":")[0].strip("[]")
+        try:
+            return self.allow_anonymous or host == "localhost" or ipaddress.ip_address(host).is_loopback
+        except ValueError:
+            return False
 
 
 def load_settings(**flags: Any) -> Settings:
+    given = _validated({name: value for name, value in flags.items() if value not in (None, ())})
+    values = _from_file(given.config) | {name: getattr(given, name) for name in given.model_fields_set}
+    datasets = dict(_validated(values).datasets)
+    for text in (given.dataset,) if isinstance(given.dataset, str) else given.dataset:
+        name, _, path = text.partition("=")
+        if not path or name in datasets:
+            raise refusal(Reason.BAD_OPTION, f"give each data set once, as NAME=PATH; {text!r} is not that")
+        datasets[name] = DatasetSpec(path=Path(path).expanduser())
+    settings = _validated(values | {"datasets": datasets})
+    if settings.datasets and not (settings.tokens or settings.trusts_anyone):
+        cause = (
+            "off loopback, a hosted data set needs --tokens FILE or, on a trusted network, --allow-anonymous"
+        )
+        raise refusal(Reason.MISCONFIGURED, cause)
+    return settings
+
+
+def _from_file(path: Path | None) -> dict[str, Any]:
+    if path is None:
+        return {}
+    from vosmeter_server.service.config_file import read_config
+
+    values = read_config(path)
+    if unknown := sorted(values.keys() - (Settings.model_fields.keys() - {"config", "dataset"})):
+        # A line that lacks the space after its colon becomes a key, password and all.
+        name = unknown[0].partition(":")[0]
+        raise refusal(Reason.BAD_OPTION, f"the file cannot have a setting {name!r}", path=str(path))
+    return values
+
+
+def _validated(values: dict[str, Any]) -> Settings:
     try:
-        return Settings(**{name: value for name, value in flags.items() if value is not None})
+        return Settings(**values)
     except ValidationError as error:
         causes = (f"the setting {'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())
         raise error_of([Problem(Reason.BAD_OPTION, cause) for cause in causes]) from None

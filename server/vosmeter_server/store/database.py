@@ -11,7 +11,7 @@ import sqlalchemy as sa
 
 from vosmeter_common.errors import Reason, refusal
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger("vosmeter.store")
 
 CONNECTIONS = 8
 _WAIT_SECONDS = 10
@@ -52,7 +52,7 @@ class Database:
         except (sa.exc.DBAPIError, sa.exc.TimeoutError, OSError) as error:
             # What comes back may be an empty database.
             self._is_current = False
-            log.error("the store %s failed: %s", self, getattr(error, "orig", error))
+            logger.error("the store %s failed: %s", self, getattr(error, "orig", error))
             cause = "the server's store is out of reach; the server's log says why"
             raise refusal(Reason.UNAVAILABLE, cause) from None
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from vosmeter_common.errors import Reason, VosmeterError, refusal
 from vosmeter_common.results import Summary
 
 
@@ -49,3 +50,7 @@ class Progress:
     run: RunRecord
     missing: tuple[str, ...]
     kept_first: tuple[str, ...]
+
+
+def no_such_run() -> VosmeterError:
+    return refusal(Reason.NOT_FOUND, "there is no such run; it may have been deleted")

@@ -13,11 +13,11 @@ import sqlalchemy as sa
 from vosmeter_common.errors import Reason, VosmeterError, refusal
 from vosmeter_common.results import Result, SequenceResult
 from vosmeter_server.store.database import Database
-from vosmeter_server.store.records import Progress, Quota, RunRecord, Terms
+from vosmeter_server.store.records import Progress, Quota, RunRecord, Terms, no_such_run
 from vosmeter_server.store.schema import identity, releases, runs, sequences
 
 MAX_RUNS_OF_A_TEAM = 100_000
-MAX_CONVERSIONS = 16
+MAX_CONVERSIONS = 2_000
 _RESULTS_AT_ONCE = 16
 
 _RECORDS = sa.select(
@@ -168,10 +168,6 @@ def _record_of(connection: sa.Connection, run_id: str, *, lock: bool = False) ->
     if row is None:
         raise no_such_run()
     return _record(row)
-
-
-def no_such_run() -> VosmeterError:
-    return refusal(Reason.NOT_FOUND, "there is no such run; it may have been deleted")
 
 
 def _updated(connection: sa.Connection, run_id: str, **values: object) -> RunRecord:

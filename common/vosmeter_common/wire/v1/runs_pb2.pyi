@@ -9,7 +9,7 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Map
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Run(_message.Message):
-    __slots__ = ("id", "store_id", "name", "team", "dataset", "protocol", "measures", "hidden", "create_time", "sequence_count", "stored_count", "summary", "conversions")
+    __slots__ = ("id", "store_id", "name", "team", "dataset", "protocol", "measures", "hidden", "create_time", "sequence_count", "stored_count", "summary")
     ID_FIELD_NUMBER: _ClassVar[int]
     STORE_ID_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
@@ -22,7 +22,6 @@ class Run(_message.Message):
     SEQUENCE_COUNT_FIELD_NUMBER: _ClassVar[int]
     STORED_COUNT_FIELD_NUMBER: _ClassVar[int]
     SUMMARY_FIELD_NUMBER: _ClassVar[int]
-    CONVERSIONS_FIELD_NUMBER: _ClassVar[int]
     id: str
     store_id: str
     name: str
@@ -35,8 +34,7 @@ class Run(_message.Message):
     sequence_count: int
     stored_count: int
     summary: RunSummary
-    conversions: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, id: _Optional[str] = ..., store_id: _Optional[str] = ..., name: _Optional[str] = ..., team: _Optional[str] = ..., dataset: _Optional[str] = ..., protocol: _Optional[str] = ..., measures: _Optional[_Iterable[_Union[_scorer_pb2.Measure, str]]] = ..., hidden: bool = ..., create_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., sequence_count: _Optional[int] = ..., stored_count: _Optional[int] = ..., summary: _Optional[_Union[RunSummary, _Mapping]] = ..., conversions: _Optional[_Iterable[str]] = ...) -> None: ...
+    def __init__(self, id: _Optional[str] = ..., store_id: _Optional[str] = ..., name: _Optional[str] = ..., team: _Optional[str] = ..., dataset: _Optional[str] = ..., protocol: _Optional[str] = ..., measures: _Optional[_Iterable[_Union[_scorer_pb2.Measure, str]]] = ..., hidden: bool = ..., create_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., sequence_count: _Optional[int] = ..., stored_count: _Optional[int] = ..., summary: _Optional[_Union[RunSummary, _Mapping]] = ...) -> None: ...
 
 class RunSummary(_message.Message):
     __slots__ = ("measures", "blends", "t_of_all")
@@ -104,16 +102,24 @@ class GetRunRequest(_message.Message):
     def __init__(self, run: _Optional[_Union[RunReference, _Mapping]] = ...) -> None: ...
 
 class GetRunResponse(_message.Message):
-    __slots__ = ("run", "missing", "kept_first", "releases_left")
+    __slots__ = ("run", "missing", "kept_first", "releases_left", "releasable", "sequences_readable", "set_name", "conversions")
     RUN_FIELD_NUMBER: _ClassVar[int]
     MISSING_FIELD_NUMBER: _ClassVar[int]
     KEPT_FIRST_FIELD_NUMBER: _ClassVar[int]
     RELEASES_LEFT_FIELD_NUMBER: _ClassVar[int]
+    RELEASABLE_FIELD_NUMBER: _ClassVar[int]
+    SEQUENCES_READABLE_FIELD_NUMBER: _ClassVar[int]
+    SET_NAME_FIELD_NUMBER: _ClassVar[int]
+    CONVERSIONS_FIELD_NUMBER: _ClassVar[int]
     run: Run
     missing: _containers.RepeatedScalarFieldContainer[str]
     kept_first: _containers.RepeatedScalarFieldContainer[str]
     releases_left: int
-    def __init__(self, run: _Optional[_Union[Run, _Mapping]] = ..., missing: _Optional[_Iterable[str]] = ..., kept_first: _Optional[_Iterable[str]] = ..., releases_left: _Optional[int] = ...) -> None: ...
+    releasable: bool
+    sequences_readable: bool
+    set_name: str
+    conversions: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, run: _Optional[_Union[Run, _Mapping]] = ..., missing: _Optional[_Iterable[str]] = ..., kept_first: _Optional[_Iterable[str]] = ..., releases_left: _Optional[int] = ..., releasable: bool = ..., sequences_readable: bool = ..., set_name: _Optional[str] = ..., conversions: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class ReleaseRunRequest(_message.Message):
     __slots__ = ("run",)
@@ -136,7 +142,7 @@ class ListRunSequencesRequest(_message.Message):
     def __init__(self, run: _Optional[_Union[RunReference, _Mapping]] = ..., page_token: _Optional[str] = ...) -> None: ...
 
 class ListRunSequencesResponse(_message.Message):
-    __slots__ = ("sequences", "tags", "tagged", "next_page_token")
+    __slots__ = ("sequences", "tags", "next_page_token")
     class TagsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -146,13 +152,11 @@ class ListRunSequencesResponse(_message.Message):
         def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[Tags, _Mapping]] = ...) -> None: ...
     SEQUENCES_FIELD_NUMBER: _ClassVar[int]
     TAGS_FIELD_NUMBER: _ClassVar[int]
-    TAGGED_FIELD_NUMBER: _ClassVar[int]
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
     sequences: _containers.RepeatedCompositeFieldContainer[_results_pb2.SequenceResult]
     tags: _containers.MessageMap[str, Tags]
-    tagged: bool
     next_page_token: str
-    def __init__(self, sequences: _Optional[_Iterable[_Union[_results_pb2.SequenceResult, _Mapping]]] = ..., tags: _Optional[_Mapping[str, Tags]] = ..., tagged: bool = ..., next_page_token: _Optional[str] = ...) -> None: ...
+    def __init__(self, sequences: _Optional[_Iterable[_Union[_results_pb2.SequenceResult, _Mapping]]] = ..., tags: _Optional[_Mapping[str, Tags]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
 
 class Tags(_message.Message):
     __slots__ = ("tags",)

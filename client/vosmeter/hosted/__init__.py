@@ -1,0 +1,1 @@
+"""Hosted data sets and runs, as the SDK sees them."""

@@ -1,0 +1,134 @@
+"""Start-up: every hosted mask goes through the evaluator once, so no stream can meet bad truth."""
+
+import logging
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from vosmeter_common.datasets import SequenceFiles, Truth, open_truth
+from vosmeter_common.datasets.peek import size_of
+from vosmeter_common.errors import Problem, Reason, VosmeterError, error_of, refusal
+from vosmeter_common.masks.arrays import label_map
+from vosmeter_common.masks.shapes import Decoded, Shapes, Source
+from vosmeter_common.protocols import protocol_named
+from vosmeter_common.results import SequenceResult
+from vosmeter_common.results.dataset import dataset_digest
+from vosmeter_common.stream import DEFAULT_TOLERANCE, Frame, SequenceConfig
+from vosmeter_common.tags import find_tags
+from vosmeter_server.evaluation import HostedTruth, SequenceEvaluator, TruthKind, Workers, truth_kind
+from vosmeter_server.evaluation.reading import Reading
+from vosmeter_server.hosting.cache import Budget, CachedFrames
+from vosmeter_server.hosting.catalog import Catalog, HostedDataset, HostedSequence
+from vosmeter_server.hosting.specs import DatasetSpec
+from vosmeter_server.store.records import Terms
+
+logger = logging.getLogger("vosmeter.hosting")
+
+MAX_SEQUENCES = 50_000
+
+
+def load_catalog(specs: Mapping[str, DatasetSpec], cache_bytes: int, workers: Workers) -> Catalog:
+    budget = Budget(cache_bytes)
+    return Catalog([_dataset(name, spec, budget, workers) for name, spec in specs.items()])
+
+
+def _dataset(name: str, spec: DatasetSpec, budget: Budget, workers: Workers) -> HostedDataset:
+    truth = open_truth(spec.path, protocol=spec.protocol, set_name=spec.set, sequences=spec.sequences)
+    if len(truth.sequences) > MAX_SEQUENCES:
+        cause = f"it has {len(truth.sequences):,} sequences; a hosted data set has at most {MAX_SEQUENCES:,}"
+        raise refusal(Reason.MISCONFIGURED, cause, path=str(spec.path))
+    pending = {each: workers.submit(_sequence, truth, each, spec, budget) for each in truth.sequences}
+    sequences: dict[str, HostedSequence] = {}
+    problems: list[Problem] = []
+    for sequence_name, future in pending.items():
+        try:
+            sequences[sequence_name] = future.result()
+        except VosmeterError as error:
+            problems += (
+                _placed(each, sequence_name, truth.sequences[sequence_name]) for each in error.problems
+            )
+    if problems:
+        raise error_of(problems)
+    digest = dataset_digest({each: sequence.digest for each, sequence in sequences.items()})
+    terms = Terms(name, digest, truth.protocol, spec.tolerance or DEFAULT_TOLERANCE, spec.hidden)
+    visibility = "hidden" if spec.hidden else "visible"
+    logger.info("hosting %s: %d sequences, %s, %s", name, len(sequences), truth.protocol, visibility)
+    return HostedDataset(spec, terms, sequences, truth.set_name, find_tags(truth, spec.attributes))
+
+
+def _placed(problem: Problem, name: str, files: SequenceFiles) -> Problem:
+    path = problem.path or (files.path if problem.frame is None else files.path_of(problem.frame))
+    return replace(problem, sequence=name, path=path)
+
+
+def _sequence(truth: Truth, name: str, spec: DatasetSpec, budget: Budget) -> HostedSequence:
+    if not name.isprintable():
+        raise refusal(Reason.BAD_LAYOUT, "a hosted sequence needs a name of printable characters")
+    config = replace(
+        truth.config(name), measures=spec.measures, tolerance=spec.tolerance or DEFAULT_TOLERANCE
+    )
+    frames = CachedFrames(truth.sequences[name], budget)
+    try:
+        result, openings = _checked(config, truth.sequences[name], frames)
+    except VosmeterError as error:
+        if all(each.reason is not Reason.BINARY_CONTRADICTED for each in error.problems):
+            raise
+        # A stream decides on its first truth; for files, the whole sequence decides.
+        result, openings = _checked(replace(config, labelled=True), truth.sequences[name], frames)
+    values = {each for decoded in openings.values() for each in decoded.shapes.ids}
+    protocol = protocol_named(truth.protocol)
+    kind = TruthKind.BINARY if result.binary_truth else truth_kind(values, Source.NAMED, protocol)
+    objects = [each.id for each in result.objects]
+    prompts = _prompts(
+        spec, _as_scored(openings, Reading(protocol, kind, labelled=False, hidden=False)), objects
+    )
+    ids = (
+        objects if spec.all_ids_public else sorted(each for shapes in prompts.values() for each in shapes.ids)
+    )
+    hosted = HostedTruth(frames.read, kind, spec.hidden, frozenset(ids) or None)
+    return HostedSequence(config, result.height, result.width, str(result.truth_digest), hosted, prompts)
+
+
+def _checked(
+    config: SequenceConfig, files: SequenceFiles, frames: CachedFrames
+) -> tuple[SequenceResult, dict[int, Decoded]]:
+    """Scores an empty prediction. Also gives the first frame, and each that shows a new value."""
+    size = size_of(files)
+    empty = label_map(np.zeros(size, np.bool_)) if size else None
+    # If the first frame is unreadable there is no prediction, so that frame ends the check.
+    evaluator = SequenceEvaluator(
+        replace(config, measures=("J",), live_scores=False, list_problems=bool(size))
+    )
+    openings: dict[int, Decoded] = {}
+    seen: set[int] = set()
+    for number in files.frames:
+        work = evaluator.measure(evaluator.admit(Frame(number, empty, files.read(number))))
+        evaluator.commit(work)
+        if work.truth is not None:
+            frames.add(number, work.truth)
+            if not (openings and seen.issuperset(work.truth.shapes.ids)):
+                openings[number] = work.truth
+                seen.update(work.truth.shapes.ids)
+    return evaluator.finish(), openings
+
+
+def _as_scored(openings: Mapping[int, Decoded], reading: Reading) -> dict[int, Shapes]:
+    for decoded in openings.values():
+        reading.learn("truth", decoded)
+    read = {number: reading.truth(decoded) for number, decoded in openings.items()}
+    return {number: reading.without_255(shapes, shapes)[1] for number, shapes in read.items()}
+
+
+def _prompts(spec: DatasetSpec, openings: Mapping[int, Shapes], objects: list[int]) -> dict[int, Shapes]:
+    if spec.public_prompts == "none":
+        return {}
+    if spec.public_prompts == "first-frame":
+        # Whole: which of its ids are scored can depend on the later frames.
+        return {min(openings): openings[min(openings)]}
+    prompts, unprompted = {}, set(objects)
+    for number, shapes in openings.items():
+        # The other objects on this frame are being scored.
+        prompts[number] = shapes.only(unprompted.intersection(shapes.ids))
+        unprompted.difference_update(shapes.ids)
+    return prompts

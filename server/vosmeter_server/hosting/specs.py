@@ -1,0 +1,55 @@
+"""What the operator says about a data set. docs/hosting.md is the reference."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
+
+from vosmeter_common.protocols import protocol_named
+from vosmeter_common.stream import MEASURES, check_tolerance, checked_measures
+
+DatasetName = Annotated[str, Field(pattern=r"^\w[\w./+-]{0,127}$")]
+Prompts = Literal["none", "first-frame", "first-appearance"]
+_HIDDEN_ONLY = {"decimals", "quota", "quota_hours"}
+
+
+class DatasetSpec(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    path: Path
+    protocol: Annotated[str, AfterValidator(lambda name: protocol_named(name).name)] | None = None
+    set: str | None = None
+    sequences: Annotated[tuple[str, ...], Field(min_length=1)] | None = None
+    tolerance: float | None = None
+    measures: tuple[str, ...] = MEASURES
+    attributes: Path | None = None
+    prompts: Prompts | None = None
+    ids: Literal["prompted", "all"] | None = None
+    public_leaderboard: bool = False
+    hidden: bool = False
+    decimals: int = Field(default=3, ge=0, le=6)
+    quota: int = Field(default=5, ge=0)
+    quota_hours: float | None = Field(default=None, gt=0)
+
+    @property
+    def public_prompts(self) -> Prompts:
+        return self.prompts or ("none" if self.hidden else "first-appearance")
+
+    @property
+    def all_ids_public(self) -> bool:
+        return self.ids == "all" if self.ids else not self.hidden
+
+    @field_validator("measures", mode="before")
+    @classmethod
+    def _measures(cls, value: object) -> tuple[str, ...]:
+        return checked_measures(map(str, value) if isinstance(value, list | tuple) else str(value))
+
+    @model_validator(mode="after")
+    def _consistent(self) -> "DatasetSpec":
+        check_tolerance(self.tolerance)
+        if self.hidden and self.protocol is None:
+            raise ValueError("a hidden data set needs its protocol named")
+        # Whoever sets a quota believes that the truth is hidden.
+        if not self.hidden and (given := sorted(_HIDDEN_ONLY & self.model_fields_set)):
+            raise ValueError(f"{given[0]} needs hidden: true")
+        return self

@@ -1,0 +1,124 @@
+"""Tokens, TLS, and what a server off loopback allows."""
+
+import subprocess
+
+import grpc
+import pytest
+from grpc_health.v1 import health_pb2, health_pb2_grpc
+
+import vosmeter
+from tests.cluster.clips import boxes
+from tests.support.cli import run_cli
+from tests.support.servers import Server
+from vosmeter_common.tokens import Caller, Role, add_token, read_tokens
+from vosmeter_server.service.access import Access
+from vosmeter_server.service.settings import load_settings
+
+
+def score(client):
+    with client.sequence("clip") as sequence:
+        for number, labels in enumerate(boxes(1, 3)):
+            sequence.add(number, labels, truth=labels)
+    return sequence.result.j.mean
+
+
+def test_tokens_admit_from_when_they_are_made_until_they_are_revoked(tmp_path):
+    path = tmp_path / "tokens.txt"
+    first = run_cli("token", "red", "--tokens", path).stdout.strip()
+    assert first not in path.read_text()
+    assert path.stat().st_mode & 0o777 == 0o600
+    with Server("--tokens", path, "--store", f"sqlite:///{tmp_path}/runs.db") as server:
+
+        def is_admitted(token):
+            outcomes = set()
+            with vosmeter.connect(server.address, token=token, timeout=2) as client:
+                for call in (client.datasets, client.runs, lambda: score(client)):
+                    try:
+                        call()
+                        outcomes.add(True)
+                    except vosmeter.AuthenticationError:
+                        outcomes.add(False)
+            (outcome,) = outcomes
+            return outcome
+
+        stored_hash = path.read_text().split(":")[1].strip()
+        assert [is_admitted(each) for each in (first, None, first[:-1], stored_hash)] == [True, *[False] * 3]
+        second = add_token(path, Caller("blue", Role.ORGANISER))
+        assert is_admitted(second)
+        path.write_text(path.read_text().splitlines()[1])
+        assert (is_admitted(first), is_admitted(second)) == (False, True)
+        with grpc.insecure_channel(server.address) as channel:
+            health = health_pb2_grpc.HealthStub(channel).Check(health_pb2.HealthCheckRequest())
+        assert health.status == health.SERVING
+        assert first not in server.log
+
+
+def test_a_damaged_token_file_admits_nobody_and_is_not_quoted(tmp_path, caplog):
+    path = tmp_path / "tokens.txt"
+    token = add_token(path, Caller("red", Role.PARTICIPANT))
+    access = Access(path, trusts_anyone=True)
+    path.write_text(f"{path.read_text()}blue participant {token}\n")
+    with pytest.raises(vosmeter.UnavailableError):
+        access.caller([("authorization", f"Bearer {token}")])
+    assert "line 2" in caplog.text
+    assert token not in caplog.text
+
+
+def test_a_token_file_survives_an_editor(tmp_path):
+    path = tmp_path / "tokens.txt"
+    add_token(path, Caller("red", Role.PARTICIPANT))
+    path.write_bytes(f"\ufeff# teams\r\n\r\n{path.read_text().strip()}  # Ada".encode())
+    add_token(path, Caller("blue", Role.ORGANISER))
+    assert [caller.team for caller in read_tokens(path).values()] == ["red", "blue"]
+    with pytest.raises(vosmeter.InvalidInputError):
+        add_token(path, Caller("red organiser", Role.PARTICIPANT))
+
+
+@pytest.mark.parametrize("host", ["0.0.0.0", "[::]", "192.0.2.1", "scorer", "localhost.example"])
+def test_off_loopback_hosted_data_and_runs_need_tokens_or_the_opt_out(host):
+    hosting = {"listen": f"{host}:1", "dataset": ("val=truth",)}
+    with pytest.raises(vosmeter.MisconfiguredError, match="--allow-anonymous"):
+        load_settings(**hosting)
+    assert not load_settings(**hosting, tokens="tokens.txt").trusts_anyone
+    assert load_settings(**hosting, allow_anonymous=True).trusts_anyone
+    access = Access(None, trusts_anyone=load_settings(listen=f"{host}:1").trusts_anyone)
+    access.admit(())
+    with pytest.raises(vosmeter.PermissionDeniedError, match="--allow-anonymous"):
+        access.caller(())
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "[::1]", "localhost"])
+def test_on_loopback_anyone_is_a_participant(host):
+    access = Access(None, trusts_anyone=load_settings(listen=f"{host}:1").trusts_anyone)
+    assert access.caller(()) == Caller("default", Role.PARTICIPANT)
+
+
+@pytest.fixture(scope="module")
+def certificates(tmp_path_factory):
+    """Each is its own authority."""
+    folder = tmp_path_factory.mktemp("tls")
+    for name in ("server", "client", "stranger"):
+        command = (
+            f"openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -subj /CN={name}"
+            f" -addext subjectAltName=IP:127.0.0.1 -keyout {name}.key -out {name}.pem"
+        )
+        subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)
+    return folder
+
+
+@pytest.mark.parametrize("mutual", [False, True])
+def test_tls(certificates, mutual):
+    def tls(authority, own=None):
+        names = [f"{authority}.pem", *([f"{own}.pem", f"{own}.key"] if own else [])]
+        return vosmeter.Tls(*(str(certificates / name) for name in names))
+
+    options = ["--tls-cert", certificates / "server.pem", "--tls-key", certificates / "server.key"]
+    options += ["--tls-client-ca", certificates / "client.pem"] if mutual else []
+    refused = [tls("server"), tls("server", "stranger")] if mutual else [None, tls("stranger")]
+    with Server(*options) as server:
+        with vosmeter.connect(server.address, tls=tls("server", "client" if mutual else None)) as client:
+            assert score(client) == 1
+        for each in refused:
+            with vosmeter.connect(server.address, tls=each, timeout=0.3) as client:  # noqa: SIM117
+                with pytest.raises((vosmeter.UnavailableError, vosmeter.DeadlineError)):
+                    client.datasets()

@@ -1,0 +1,127 @@
+"""Loading data sets, and the config file."""
+
+import shutil
+
+import numpy as np
+import pytest
+
+import vosmeter
+from tests.cluster.clips import boxes, clips, config_file, fill, scores, send, write
+from tests.support.masks import painted
+from tests.support.servers import Server
+from vosmeter_server.evaluation import Workers
+from vosmeter_server.hosting.loading import load_catalog
+from vosmeter_server.hosting.specs import DatasetSpec
+from vosmeter_server.service.settings import load_settings
+
+
+def hosted(cache_bytes=2**20, **spec):
+    with Workers(1) as workers:
+        return load_catalog({"val": DatasetSpec(**spec)}, cache_bytes, workers).named("val")
+
+
+def test_bad_truth_stops_the_start_up_with_every_problem(tmp_path):
+    late = boxes(1, 5, [1])
+    late[3, :2, :2] = 2
+    write(tmp_path, {"corrupt": boxes(1, 5), "first": boxes(1, 5), "late": late, "short": boxes(1, 2)})
+    (tmp_path / "corrupt/00003.png").write_bytes(b"\x89PNG")
+    (tmp_path / "first/00000.png").write_bytes(b"")
+    with pytest.raises(vosmeter.VosmeterError) as refused:
+        hosted(path=tmp_path)
+    found = [(each.sequence, each.frame, each.reason.value) for each in refused.value.problems]
+    assert found == [
+        ("corrupt", 3, "corrupt-mask"),
+        ("first", 0, "corrupt-mask"),
+        ("late", 3, "late-object"),
+        ("short", None, "nothing-to-score"),
+    ]
+    assert refused.value.problems[0].path.endswith("corrupt/00003.png")
+
+
+@pytest.mark.parametrize(
+    ("options", "prompted", "ids"),
+    [
+        ({}, {0: 1, 2: 2}, {1, 2}),
+        ({"hidden": True}, {}, None),
+        ({"hidden": True, "ids": "all"}, {}, {1, 2}),
+        ({"hidden": True, "prompts": "first-frame"}, {0: 1}, {1}),
+        ({"hidden": True, "prompts": "first-appearance"}, {0: 1, 2: 2}, {1, 2}),
+    ],
+)
+def test_a_prompt_shows_its_own_object_alone(tmp_path, options, prompted, ids):
+    frames = boxes(1, 5)
+    frames[:2][frames[:2] == 2] = 0
+    frames[:, -1] = 255
+    sequence = hosted(path=write(tmp_path, {"late": frames}), protocol="mosev2", **options).sequence("late")
+    assert (sequence.prompts.keys(), sequence.truth.public_ids) == (prompted.keys(), ids)
+    for frame, each in prompted.items():
+        assert np.array_equal(painted(sequence.prompts[frame]), each * (frames[frame] == each))
+
+
+def test_the_cache_is_bounded_and_a_changed_file_is_never_scored(tmp_path):
+    dataset = hosted(cache_bytes=3000, path=write(tmp_path, {"clip": boxes(1, 5)}))
+    read = dataset.sequence("clip").truth.read
+    assert read(0) is read(0)
+    assert read(4) is not read(4)
+    assert np.array_equal(painted(read(4).shapes), boxes(1, 5)[4])
+    write(tmp_path, {"clip": boxes(2, 5)})
+    with pytest.raises(vosmeter.MisconfiguredError, match="changed"):
+        read(4)
+
+
+def test_a_run_outlives_its_truth_but_takes_no_scores_from_another(tmp_path, truth, expected):
+    folder = shutil.copytree(truth, tmp_path / "truth")
+    config = config_file(tmp_path, datasets={"val": {"path": "truth"}}, cache_mib=0)
+    with Server("--config", config) as server, vosmeter.connect(server.address) as client:
+        fill(client.run("whole", dataset="val"), clips(seed=2))
+        client.run("begun", dataset="val")
+    write(folder, {"clip-05": clips(seed=3)["clip-05"]})
+    with Server("--config", config) as server, vosmeter.connect(server.address) as client:
+        assert scores(client.run("whole").result().to_dict()) == expected
+        assert client.leaderboard("val") == []
+        with pytest.raises(vosmeter.ConflictError, match="changed"):
+            client.run("begun", dataset="val")
+        with pytest.raises(vosmeter.ConflictError, match="changed"):
+            send(client.run("begun"), "clip-00", clips(seed=2)["clip-00"])
+
+
+def test_a_flag_wins_over_a_variable_and_that_over_the_file(tmp_path, monkeypatch):
+    path = tmp_path / "vosmeter.yaml"
+    path.write_bytes(
+        "\ufeffworkers: 1\r\nmax_streams: 1\r\ncache_mib: 1\r\nmetrics: off\r\ntokens: tokens.txt\r\n"
+        "datasets:\r\n  2017:\r\n    path: truth\r\n    sequences: [007, no]\r\n"
+        "    measures: j,f\r\n".encode()
+    )
+    monkeypatch.setenv("VOSMETER_WORKERS", "2")
+    monkeypatch.setenv("VOSMETER_MAX_STREAMS", "2")
+    monkeypatch.setenv("VOSMETER_DATASET", "val=a=b")
+    settings = load_settings(config=path, workers=3, dataset=())
+    assert (settings.workers, settings.max_streams, settings.cache_mib) == (3, 2, 1)
+    assert (settings.metrics, settings.tokens) == ("off", tmp_path / "tokens.txt")
+    assert settings.datasets == {
+        "2017": DatasetSpec(path=tmp_path / "truth", sequences=("007", "no"), measures=("J", "F")),
+        "val": DatasetSpec(path="a=b"),
+    }
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("datasets: {test: {path: t, hiden: true}}", "hiden"),
+        ("datasets: {test: {path: t, quota: 3}}", "needs hidden"),
+        ("datasets: {test: {path: t, hidden: true}}", "protocol"),
+        ("datasets: {test: {path: t, hidden: , protocol: sav}}", "boolean"),
+        ("datasets: {test: {path: t, hidden: true, protocol: sav}, test: {path: t}}", "twice"),
+        ("datasets: {val: {path: t, hidden: true, protocol: sav}}", "once"),
+        ("token: tokens.txt", "token"),
+        ("tokens:", "needs a path"),
+        ("store: postgresql://me:s3cret@127.0.0.1/runs: [", "line 1"),
+        ("store:postgresql://me:s3cret@127.0.0.1/runs", "setting: value"),
+        ("store: [postgresql://me:s3cret@127.0.0.1/runs]", "store"),
+    ],
+)
+def test_a_slip_in_the_file_is_refused_and_shows_no_password(tmp_path, text, message):
+    (tmp_path / "vosmeter.yaml").write_text(text)
+    with pytest.raises(vosmeter.InvalidInputError, match=message) as refused:
+        load_settings(config=tmp_path / "vosmeter.yaml", dataset=("val=truth",))
+    assert "s3cret" not in str(refused.value)

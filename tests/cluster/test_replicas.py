@@ -1,0 +1,159 @@
+"""Workers and replicas that die, as real processes."""
+
+import contextlib
+import json
+import random
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+import vosmeter
+from tests.cluster.clips import clips, fill, scores
+from tests.support.cli import run_cli
+from tests.support.postgres import PASSWORD
+from tests.support.servers import Server, eventually, free_address
+from vosmeter_common.stream import RunBinding, SequenceConfig
+
+
+def worker(address, run, rank, world_size, mode="plain"):
+    command = [sys.executable, "-m", "tests.cluster.worker", address, run, str(rank), str(world_size), mode]
+    return subprocess.Popen(command, cwd=Path(__file__).parents[2], stdout=subprocess.PIPE, text=True)
+
+
+def outcome(process):
+    todo, result = process.communicate()[0].splitlines()
+    return todo.split(), scores(json.loads(result))
+
+
+def test_one_worker_and_eight_with_repeats_and_a_restart_give_the_bits_of_eval(truth, prediction, tmp_path):
+    by_eval = scores(json.loads(run_cli("eval", truth, prediction, "--json", "-").stdout))
+    with Server("--dataset", f"val={truth}", "--store", f"sqlite:///{tmp_path}/runs.db") as server:
+        assert outcome(worker(server.address, "one", 0, 1)) == (list(clips(2)), by_eval)
+        with vosmeter.connect(server.address) as client:
+            share = client.manifest("val").share(7, 8)
+        ranks = [worker(server.address, "eight", rank, 8) for rank in range(7)]
+        with worker(server.address, "eight", 7, 8, "die") as doomed:
+            assert doomed.wait() == -9
+        assert outcome(worker(server.address, "eight", 7, 8, "resume")) == (share[1:], by_eval)
+        outcomes = [outcome(each) for each in ranks]
+    assert all(result == by_eval for _, result in outcomes)
+    assert sorted(share + [name for todo, _ in outcomes for name in todo]) == list(clips(2))
+
+
+class Replicas(contextlib.ExitStack):
+    """Two servers on one store, each of which comes back at its address."""
+
+    def __init__(self, truth, store_url):
+        super().__init__()
+        self.args = ("--dataset", f"val={truth}", "--store", store_url)
+        self.addresses = [free_address(), free_address()]
+        self.servers, self.all = {}, []
+
+    def start(self, index):
+        self.servers[index] = self.enter_context(Server(*self.args, "--listen", self.addresses[index]))
+        self.all.append(self.servers[index])
+
+
+@contextlib.contextmanager
+def submitting(addresses, world_size=2):
+    """Ranks that fill run after run, sending each sequence once. Yields the acknowledgements so far."""
+    stop, acknowledged, predictions = threading.Event(), [], clips(seed=2)
+
+    def work(rank):
+        with vosmeter.connect(",".join(addresses), timeout=90) as client:
+            for step in range(10**6):
+                run = client.run(f"step-{step}", dataset="val")
+                for name in run.todo(rank=rank, world_size=world_size):
+                    with run.sequence(name) as sequence:
+                        for number, labels in enumerate(predictions[name]):
+                            sequence.add(number, labels)
+                            time.sleep(0.01)  # so that most kills find a stream open
+                    acknowledged.append((run.name, name))
+                if stop.is_set():
+                    return
+
+    with ThreadPoolExecutor(world_size) as pool:
+        ranks = [pool.submit(work, rank) for rank in range(world_size)]
+        try:
+            yield acknowledged
+        finally:
+            stop.set()
+        for each in ranks:
+            each.result()
+
+
+def check_store(addresses, acknowledged, expected):
+    with vosmeter.connect(",".join(addresses)) as client:
+        runs = client.runs()
+        assert sum(each.stored_count for each in runs) == len(acknowledged)
+        for each in runs:
+            run, missing = client.run(each.name), client.run(each.name).status().missing
+            assert not {(run.name, name) for name in missing} & set(acknowledged)
+            fill(run, {name: clips(seed=2)[name] for name in missing})
+            assert scores(run.result().to_dict()) == expected
+
+
+def wait_for_more(acknowledged):
+    count = len(acknowledged)
+    eventually(lambda: len(acknowledged) >= count + 2, seconds=60)
+
+
+def test_killed_replicas_and_a_database_restart_lose_and_double_nothing(postgres, truth, expected):
+    rng = random.Random(4)
+    with Replicas(truth, postgres.new_database()) as replicas:
+        replicas.start(0)
+        replicas.start(1)
+        with submitting(replicas.addresses) as acknowledged:
+            for kill in range(20):
+                wait_for_more(acknowledged)
+                time.sleep(rng.uniform(0, 0.2))
+                victim = rng.randrange(2)
+                replicas.servers[victim].process.kill()
+                replicas.servers[victim].process.wait()
+                if kill == 10:
+                    postgres.crash()
+                replicas.start(victim)
+                if kill == 10:
+                    postgres.start()
+        check_store(replicas.addresses, acknowledged, expected)
+        log = "".join(server.log for server in replicas.all)
+    assert "the store postgresql" in log
+    assert PASSWORD not in log
+
+
+def test_on_sigterm_no_client_sees_an_error(store_url, truth, expected):
+    with Replicas(truth, store_url) as replicas:
+        replicas.start(0)
+        replicas.start(1)
+        with submitting(replicas.addresses) as acknowledged:
+            wait_for_more(acknowledged)
+            replicas.servers[0].process.terminate()
+            assert replicas.servers[0].process.wait() == 0
+            wait_for_more(acknowledged)
+        check_store(replicas.addresses, acknowledged, expected)
+
+
+def test_replicas_with_different_stores_are_an_error(truth, tmp_path):
+    with (
+        Server("--dataset", f"val={truth}", "--store", f"sqlite:///{tmp_path}/one.db") as one,
+        Server("--dataset", f"val={truth}", "--store", f"sqlite:///{tmp_path}/two.db") as two,
+        vosmeter.connect(one.address) as first,
+        vosmeter.connect(two.address) as second,
+        vosmeter.connect(f"{one.address},{two.address}") as both,
+    ):
+        for call in (lambda: both.run("split", dataset="val"), both.runs, lambda: both.leaderboard("val")):
+            with pytest.raises(vosmeter.MisconfiguredError, match="--store"):
+                call()
+        assert first.runs() == second.runs() == []
+
+        # Behind a proxy the client cannot tell replicas apart, so each stream names its store.
+        info = first.run("split", dataset="val").status().run
+        second.run("split", dataset="val")
+        config = SequenceConfig("clip-00", run=RunBinding(info.id, info.store_id))
+        with pytest.raises(vosmeter.MisconfiguredError, match="--store"), second.open(config) as sequence:
+            sequence.add(1, clips(2)["clip-00"][1])
