@@ -1,5 +1,7 @@
 """Loading data sets, and the config file."""
 
+import asyncio
+import json
 import shutil
 
 import numpy as np
@@ -7,11 +9,15 @@ import pytest
 
 import vosmeter
 from tests.cluster.clips import boxes, clips, config_file, fill, scores, send, write
+from tests.support.cli import run_cli
+from tests.support.data import DATA, needs_data
 from tests.support.masks import painted
 from tests.support.servers import Server
 from vosmeter_server.evaluation import Workers
 from vosmeter_server.hosting.loading import load_catalog
 from vosmeter_server.hosting.specs import DatasetSpec
+from vosmeter_server.service import host
+from vosmeter_server.service.server import running
 from vosmeter_server.service.settings import load_settings
 
 
@@ -83,6 +89,46 @@ def test_a_run_outlives_its_truth_but_takes_no_scores_from_another(tmp_path, tru
             client.run("begun", dataset="val")
         with pytest.raises(vosmeter.ConflictError, match="changed"):
             send(client.run("begun"), "clip-00", clips(seed=2)["clip-00"])
+
+
+def test_a_large_manifest_and_a_large_result_come_in_pages(tmp_path, truth, expected, monkeypatch):
+    monkeypatch.setattr(host, "_PAGE_BYTES", 100)
+    config = config_file(tmp_path, datasets={"val": {"path": truth}}, listen="127.0.0.1:0", metrics="off")
+
+    def submit(address):
+        with vosmeter.connect(address) as client:
+            run = fill(client.run("paged", dataset="val"), clips(seed=2))
+            return run.todo(), scores(run.result().to_dict())
+
+    async def main():
+        async with running(load_settings(config=config)) as address:
+            return await asyncio.to_thread(submit, address)
+
+    assert asyncio.run(main()) == (list(clips(seed=2)), expected)
+
+
+@needs_data
+def test_real_data_gives_the_bits_of_eval_under_every_protocol(tmp_path):
+    davis, late = DATA / "davis2017-val.zip", DATA / "late-objects.zip/late-objects"
+    two = ["bike-packing", "blackswan"]
+    cases = {
+        "davis2016": (DATA / "davis2016-val.zip", next((DATA / "submissions").glob("osvos*")), ["blackswan"]),
+        "davis2017": (davis, DATA / "osvos-davis2017.zip", two),
+        "davis2017-unsupervised": (davis, DATA / "rvos-davis2017-unsupervised.zip", two),
+        "vost": (davis, DATA / "osvos-davis2017.zip", two),
+        **dict.fromkeys(["sav", "mosev2", "all-frames"], (late / "truth", late / "prediction", None)),
+    }
+    datasets = {
+        protocol: {"path": truth, "protocol": protocol} | ({"sequences": names} if names else {})
+        for protocol, (truth, _, names) in cases.items()
+    }
+    with Server("--config", config_file(tmp_path, datasets=datasets)) as server:
+        for protocol, (truth, prediction, names) in cases.items():
+            target = ("--server", server.address, "--dataset", protocol, "--run", protocol)
+            submitted = run_cli("submit", prediction, *target, "--json", "-")
+            assert submitted.returncode == 0, submitted.stderr
+            evaluated = vosmeter.evaluate(truth, prediction, protocol, sequences=names)
+            assert scores(json.loads(submitted.stdout)) == scores(evaluated.to_dict()), protocol
 
 
 def test_a_flag_wins_over_a_variable_and_that_over_the_file(tmp_path, monkeypatch):

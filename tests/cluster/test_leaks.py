@@ -3,6 +3,7 @@
 import contextlib
 import io
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import grpc
 import numpy as np
@@ -81,6 +82,8 @@ def probes():
     return [
         *listed,
         [{"number": i, "prediction": only_first} for i in range(COUNT)],
+        # Only frames 0 and 2 can be read, and on frame 2 one truth is empty.
+        [listed[0 if i in (0, 2) else 9][i] for i in range(COUNT)],
         [*listed[0], listed[2][2]],
         [*listed[3], listed[4][2]],
         [each | {"truth": each["prediction"]} for each in listed[0]],
@@ -163,18 +166,16 @@ def metrics(server):
 
 @pytest.fixture(scope="module")
 def twins(tmp_path_factory, tokens):
-    outcomes = []
-    for side in (0, 1):
-        with hosting(tmp_path_factory.mktemp("hidden"), side, tokens) as server:  # noqa: SIM117
-            with grpc.insecure_channel(server.address) as channel:
-                participant = Participant(channel, tokens["red"])
-                participant.try_everything()
-                outcome = {"heard": list(participant.heard), "metrics": metrics(server)}
-                released = participant.call(
-                    participant.runs, "ReleaseRun", run={"name": "davis2017/prompted"}
-                )
-                outcomes.append(outcome | {"summary": released.run.summary})
-    return outcomes
+    def visit(side, folder):
+        with hosting(folder, side, tokens) as server, grpc.insecure_channel(server.address) as channel:
+            participant = Participant(channel, tokens["red"])
+            participant.try_everything()
+            outcome = {"heard": list(participant.heard), "metrics": metrics(server)}
+            released = participant.call(participant.runs, "ReleaseRun", run={"name": "davis2017/prompted"})
+        return outcome | {"summary": released.run.summary}
+
+    with ThreadPoolExecutor(2) as pool:
+        return list(pool.map(visit, (0, 1), [tmp_path_factory.mktemp("hidden") for _ in range(2)]))
 
 
 def test_every_answer_is_the_same(twins):

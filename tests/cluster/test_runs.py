@@ -10,7 +10,6 @@ import pytest
 import vosmeter
 from tests.cluster.clips import HEIGHT, WIDTH, clips, config_file, fill, scores, send, write
 from tests.support.cli import run_cli
-from tests.support.data import DATA, needs_data
 from tests.support.servers import Server
 
 TRUTH, PREDICTIONS, OTHERS = (clips(seed) for seed in (1, 2, 3))
@@ -207,14 +206,3 @@ def test_long_lists_come_in_pages(scorer):
     for name in names:
         scorer.run(name, dataset="one")
     assert sorted(run.name for run in scorer.runs("one") if run.name in names) == sorted(names)
-
-
-@needs_data
-def test_real_davis_gives_the_bits_of_eval(tmp_path):
-    options = ("--measures", "J,F")
-    truth, prediction = DATA / "davis2017-val.zip", DATA / "osvos-davis2017.zip"
-    with Server("--dataset", f"val={truth}", "--store", f"sqlite:///{tmp_path}/runs.db") as server:
-        target = ("--server", server.address, "--dataset", "val", "--run", "osvos")
-        submitted = run_cli("submit", prediction, *target, *options, "--json", "-")
-    evaluated = run_cli("eval", truth, prediction, *options, "--json", "-")
-    assert scores(json.loads(submitted.stdout)) == scores(json.loads(evaluated.stdout))

@@ -10,7 +10,7 @@ from vosmeter_common.results import Result
 
 
 class Run(RunShell[Opened]):
-    async def todo(self, *, rank: int = 0, world_size: int = 1, resume: bool = False) -> list[str]:
+    async def todo(self, rank: int = 0, world_size: int = 1, *, resume: bool = False) -> list[str]:
         return await to_thread(self._calls.todo, self._info, rank, world_size, resume)
 
     async def result(self, timeout: float = 0, *, release: bool = True) -> Result:

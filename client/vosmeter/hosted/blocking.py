@@ -12,7 +12,7 @@ from vosmeter_common.results import Result
 class Run(RunShell[Opened]):
     """One prediction of a hosted data set, which many workers can fill."""
 
-    def todo(self, *, rank: int = 0, world_size: int = 1, resume: bool = False) -> list[str]:
+    def todo(self, rank: int = 0, world_size: int = 1, *, resume: bool = False) -> list[str]:
         """This rank's share of the sequences, the same whenever it is asked. `resume` skips those stored."""
         return self._calls.todo(self._info, rank, world_size, resume)
 

@@ -125,7 +125,7 @@ class SequenceEvaluator:
             self._record(work, answer)
         else:
             self._uncertain.append(work)
-            self._uncertain_bytes += _nbytes(work)
+            self._uncertain_bytes += self._nbytes(work)
         if self._uncertain and self._knowledge != (knowledge := self._meter.reading.knowledge):
             self._knowledge = knowledge
             self._settle_uncertain(answer, finally_=False)
@@ -166,7 +166,7 @@ class SequenceEvaluator:
             if not work.is_certain:
                 self._uncertain.append(work)
                 continue
-            self._uncertain_bytes -= _nbytes(work)
+            self._uncertain_bytes -= self._nbytes(work)
             self._meter.score(work)
             if work.problems:
                 self._report(work.problems)
@@ -198,11 +198,13 @@ class SequenceEvaluator:
         )
         self._meter.reading.check_whole_sequence(self._hosted.public_ids if self._hosted else None)
         # Without all of the truth, or with no good prediction, the protocol's complaints would be false.
-        if any(each.side != "prediction" or each.frame == numbers[0] for each in self._problems):
+        # On hidden truth they would also tell which of the remaining frames show an object.
+        hidden = self._meter.is_hidden
+        if any(hidden or each.side != "prediction" or each.frame == numbers[0] for each in self._problems):
             raise error_of(self._problems)
         sheet = Sheet(self._ledger, numbers)
         return outcome(self.config, self._protocol, self._meter, self._ledger, sheet, self._problems)
 
-
-def _nbytes(work: Work) -> int:
-    return work.frame.nbytes + sum(each.shapes.nbytes for each in (work.prediction, work.truth) if each)
+    def _nbytes(self, work: Work) -> int:
+        truth = None if self._meter.is_hidden else work.truth  # a limit must not reveal its size
+        return work.frame.nbytes + sum(each.shapes.nbytes for each in (work.prediction, truth) if each)
