@@ -63,7 +63,7 @@ def progress_bar(label: str = "Scoring") -> Iterator[Callable[[int, int], None] 
         yield None
         return
     with contextlib.ExitStack() as stack:
-        bars = []
+        bars: list[Any] = []
 
         def show(done: int, total: int) -> None:
             if not bars:

@@ -9,7 +9,7 @@ from vosmeter_common.datasets import Dataset, SequenceFiles
 from vosmeter_common.datasets.masklets import Masklets
 from vosmeter_common.datasets.peek import Size, size_of
 from vosmeter_common.errors import Problem, Reason, Side, VosmeterError, refusal
-from vosmeter_common.masks.encodings import Masks
+from vosmeter_common.masks.encodings import Masks, ObjectMasks
 from vosmeter_common.protocols import DEFAULT_PROTOCOL, protocol_named
 from vosmeter_common.stream import Frame, SequenceConfig
 
@@ -59,7 +59,11 @@ class Pair:
         files = self.truth if problem.side == "truth" else self.prediction
         path = problem.path
         if path is None and files and problem.side:
-            path = files.path if problem.frame is None else files.path_of(problem.frame)
+            path = (
+                files.path
+                if problem.frame is None
+                else files.path_of(problem.frame, _culprit(files, problem))
+            )
         return replace(problem, sequence=self.config.name, path=path or None)
 
     def _read(self, side: Side, files: SequenceFiles, number: int) -> Masks | None:
@@ -118,7 +122,7 @@ def _pair(expected: Expected, files: SequenceFiles, conversions: Conversions, do
     problems = []
     offset = _offset_seen(config.frames or (), files.frames, vouched=conversions.frame_offset == 0)
     if offset and any(needed.values()):
-        problems.append(_offset_problem(config, files, offset, conversions.frame_offset or 0))
+        problems.append(_offset_problem(config, files, conversions.frame_offset or 0))
         files = Renumbered(files, offset=offset)
     else:
         problems += _missing_frames(config.name, needed, files)
@@ -151,7 +155,7 @@ def _needed(config: SequenceConfig) -> dict[int | None, Sequence[int]]:
 def _missing_frames(
     name: str, needed: dict[int | None, Sequence[int]], files: SequenceFiles
 ) -> list[Problem]:
-    stored: dict[int | None, Sequence[int]] = {**files.object_frames} or {None: files.frames}
+    stored: dict[int | None, Sequence[int]] = dict([*files.object_frames.items()] or [(None, files.frames)])
     if None in stored:
         needed = {None: sorted(set().union(*needed.values()))}
     elif None in needed:
@@ -188,10 +192,27 @@ def _offset_seen(truth: Sequence[int], predicted: Sequence[int], *, vouched: boo
     return offset if is_apart or (is_shifted and not vouched) else 0
 
 
-def _offset_problem(config: SequenceConfig, files: SequenceFiles, offset: int, given: int) -> Problem:
+def _offset_problem(config: SequenceConfig, files: SequenceFiles, given: int) -> Problem:
     truth, first, last = config.frames or (), files.frames[0] + given, files.frames[-1] + given
-    cause = (
-        f"its frames are {first}..{last} and the truth's are {truth[0]}..{truth[-1]}, an offset of "
-        f"{offset + given} (--frame-offset {offset + given})"
-    )
+    at_start, at_end = first - truth[0], last - truth[-1]
+    seen = f"{at_start} (--frame-offset {at_start})"
+    if at_end != at_start:
+        seen = f"{at_start} at the start and {at_end} at the end"
+    cause = f"its frames are {first}..{last} and the truth's are {truth[0]}..{truth[-1]}, an offset of {seen}"
     return Problem(Reason.FRAME_OFFSET, cause, config.name, side="prediction", path=files.path or None)
+
+
+def _culprit(files: SequenceFiles, problem: Problem) -> int | None:
+    """Of a frame with a file for each object, the object whose file has the problem by itself."""
+    if not files.object_frames or problem.frame is None or problem.frame not in files.frames:
+        return None
+    from vosmeter_common.masks.decoding import decode
+
+    object_id = None
+    try:
+        masks = files.read(problem.frame)
+        for object_id, mask in masks.masks.items() if isinstance(masks, ObjectMasks) else ():
+            decode(ObjectMasks({object_id: mask}))
+    except VosmeterError:
+        return object_id
+    return None

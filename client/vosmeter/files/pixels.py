@@ -13,7 +13,7 @@ from vosmeter_common.datasets.peek import Size, first_mask, mask_size
 from vosmeter_common.errors import Reason, VosmeterError, refusal
 from vosmeter_common.masks.arrays import run_lengths
 from vosmeter_common.masks.decoding import decode
-from vosmeter_common.masks.encodings import LabelMap, Mask, Png
+from vosmeter_common.masks.encodings import LabelMap, Mask, Png, Runs
 from vosmeter_common.masks.grouping import check_size
 from vosmeter_common.masks.png import png_size
 
@@ -25,6 +25,8 @@ _DAMAGE = (OSError, SyntaxError, ValueError, EOFError, LookupError, struct.error
 def convert(mask: Mask, *, alpha: bool, threshold: float | None, size: Size | None) -> tuple[Mask, list[str]]:
     """The new mask, and a description of each step taken."""
     steps = []
+    if isinstance(mask, Runs) and threshold is not None:
+        raise refusal(Reason.BAD_OPTION, "the threshold is for image files; give arrays as `masks > level`")
     if isinstance(mask, Png) and (alpha or threshold is not None):
         image = _opened(mask.data)
         if alpha and image.has_transparency_data:
@@ -32,7 +34,7 @@ def convert(mask: Mask, *, alpha: bool, threshold: float | None, size: Size | No
             steps.append("the alpha channel is the mask")
         if threshold is not None and not _has_varying_alpha(image):
             share = threshold if threshold < 1 else threshold / 255
-            mask = run_lengths(_brighter(image, share))
+            mask = run_lengths(_brighter(image, share) * np.uint8(255))
             steps.append(f"made binary at the threshold {threshold:g}")
         elif steps:
             mask = _png(image)
@@ -86,7 +88,7 @@ def _brighter(image: Image.Image, share: float) -> NDArray[np.bool_]:
     if image.mode.startswith("I"):
         return np.asarray(pixels > share * 65535)
     image.info.pop("transparency", None)
-    return np.asarray(image.convert("L")) / 255 > share
+    return np.asarray(np.asarray(image.convert("L")) / 255 > share)
 
 
 def _resized(mask: Mask, size: Size) -> Mask:

@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -116,11 +116,7 @@ def _provenance(
     if prediction.tree and not any(pair.differs for pair in pairing.pairs):
         warnings.append(_SAME_FILES)
     if conversions.threshold is not None:
-        several = (
-            pair for pair, result in zip(pairing.pairs, results, strict=True) if len(result.objects) > 1
-        )
-        if any(not pair.prediction.object_frames for pair in several):
-            warnings.append("the threshold leaves one object, but the truth has sequences with several")
+        warnings += _threshold_warnings(pairing, results)
     return Provenance(
         truth=truth.dataset.path or None,
         prediction=prediction.path or None,
@@ -131,3 +127,11 @@ def _provenance(
         conversions=tuple(sorted(pairing.conversions)),
         warnings=tuple(warnings),
     )
+
+
+def _threshold_warnings(pairing: Pairing, results: list[SequenceResult]) -> Iterator[str]:
+    for pair, result in zip(pairing.pairs, results, strict=True):
+        if len(result.objects) > 1 and not pair.prediction.object_frames:
+            yield f"{result.name}: the threshold leaves one object, but the truth has {len(result.objects)}"
+        elif result.j.mean == 0:
+            yield f"{result.name}: J is 0 after the threshold; masks of 0 and 1 lie below it, and need none"

@@ -78,7 +78,7 @@ class _Search:
         if real in self.visited:
             return []
         self.visited[real] = folder
-        if depth > limits.MAX_NESTING or len(self.visited) > limits.MAX_FOLDERS:
+        if depth >= limits.MAX_NESTING or len(self.visited) > limits.MAX_FOLDERS:
             cause = (
                 f"the search for masks ends at {limits.MAX_NESTING} levels and {limits.MAX_FOLDERS:,} folders"
             )
@@ -152,6 +152,8 @@ class _Search:
 
 
 def _is_video_frames(tree: Tree, dataset: Dataset) -> bool:
+    if is_resolution(name_of(dataset.path)):
+        return False
     first = next(iter(dataset.sequences.values()), None)
     names = list(filter(is_mask_name, tree.listing(first.path).files)) if first else []
     return bool(names) and all(map(is_jpeg_name, names))

@@ -43,7 +43,7 @@ class Truth:
     def config(self, name: str) -> SequenceConfig:
         """What the truth says of one sequence. The caller adds the measures and the rest."""
         files = self.sequences[name]
-        for object_id, frames in {None: files.frames, **files.object_frames}.items():
+        for object_id, frames in [(None, files.frames), *files.object_frames.items()]:
             if not frames:
                 cause = "the truth has no masks" + ("" if object_id is None else f" of object {object_id}")
                 raise refusal(Reason.NOTHING_TO_SCORE, cause, sequence=name, path=files.path)

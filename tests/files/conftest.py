@@ -1,0 +1,13 @@
+import pytest
+
+from tests.files.writing import PREDICTION, TRUTH, save
+
+
+@pytest.fixture
+def truth(tmp_path):
+    return save(tmp_path / "truth", {"bear": TRUTH})
+
+
+@pytest.fixture
+def prediction(tmp_path):
+    return save(tmp_path / "prediction", {"bear": PREDICTION})

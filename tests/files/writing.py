@@ -1,0 +1,137 @@
+"""Small clips, saved in the forms that people bring, and their scores by plain arithmetic."""
+
+import io
+import struct
+import zipfile
+import zlib
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import vosmeter
+
+ADAM7 = ((0, 0, 8, 8), (0, 4, 8, 8), (4, 0, 8, 4), (0, 2, 4, 4), (2, 0, 4, 2), (0, 1, 2, 2), (1, 0, 2, 1))
+COLOURS = {0: (0, 0, 0), 1: (128, 0, 0), 2: (0, 128, 0), 3: (128, 128, 0), 7: (128, 128, 128), 9: (192, 0, 0)}
+PALETTE = [value for index in range(256) for value in COLOURS.get(index, (index, 5, 9))]
+
+
+def clip(ids=(1, 2), *, lag=0, frames=6):
+    """Boxes that move right, one band each. With a `lag`, every frame is off by another amount."""
+    masks = np.zeros((frames, 37, 61), np.uint16 if max(ids) > 255 else np.uint8)
+    for number, mask in enumerate(masks):
+        for band, object_id in enumerate(ids):
+            left = 3 + 2 * number + band + lag * (1 + number)
+            mask[2 + 11 * band : 11 + 11 * band, left : left + 20] = object_id
+    return masks
+
+
+TRUTH, PREDICTION = clip(), clip(lag=1)
+ONE_TRUTH, ONE_PREDICTION = clip([1]), clip([1], lag=1)
+
+
+def plain_j(truth, prediction, ids=(1, 2), frames=slice(1, -1)):
+    pairs = list(zip(truth[frames], prediction[frames], strict=True))
+    return [[((t == i) & (p == i)).sum() / ((t == i) | (p == i)).sum() for t, p in pairs] for i in ids]
+
+
+def j_of(result):
+    return [list(each.j.values) for each in result.objects]
+
+
+def scores(result):
+    return [dict(each.measures) for each in result.objects]
+
+
+def problems(*arguments, **options):
+    with pytest.raises(vosmeter.VosmeterError) as caught:
+        vosmeter.evaluate(*arguments, **options)
+    return caught.value.problems
+
+
+def problem(*arguments, **options):
+    (only,) = problems(*arguments, **options)
+    return only
+
+
+def encoded(image, kind="PNG", **options):
+    file = io.BytesIO()
+    (image if isinstance(image, Image.Image) else Image.fromarray(image)).save(file, kind, **options)
+    return file.getvalue()
+
+
+def palette_image(labels):
+    image = Image.fromarray(labels)
+    image.putpalette(PALETTE)
+    return image
+
+
+def palette_png(labels):
+    return encoded(palette_image(labels))
+
+
+def rgb(labels, colours=COLOURS):
+    return np.array([colours.get(index, (0, 0, 0)) for index in range(256)], np.uint8)[labels]
+
+
+def with_alpha(pixels, alpha=255):
+    return np.dstack([pixels, np.broadcast_to(np.uint8(alpha), pixels.shape[:2])])
+
+
+def raw_png(labels, *, depth=8, palette=False, row_filter=0, interlaced=False, transparent=False):
+    """The forms that Pillow does not write."""
+    passes = [labels[r::dr, c::dc] for r, c, dr, dc in (ADAM7 if interlaced else [(0, 0, 1, 1)])]
+    data = b"".join(_scanlines(each, depth, row_filter) for each in passes)
+    height, width = labels.shape
+    chunks = [(b"IHDR", struct.pack(">IIBBBBB", width, height, depth, 3 * palette, 0, 0, interlaced))]
+    chunks += [(b"PLTE", bytes(PALETTE[: 3 << depth]))] * palette
+    chunks += [(b"tRNS", b"\0" if palette else b"\0\0")] * transparent
+    chunks += [(b"IDAT", zlib.compress(data)), (b"IEND", b"")]
+    return b"\x89PNG\r\n\x1a\n" + b"".join(
+        struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(kind + body))
+        for kind, body in chunks
+    )
+
+
+def _scanlines(labels, depth, row_filter):
+    bits = labels[..., None].astype(int) >> np.arange(depth - 1, -1, -1) & 1
+    rows = np.packbits(bits.reshape(len(labels), -1), axis=1).astype(int)
+    step = max(depth // 8, 1)
+    padded = np.pad(rows, ((1, 0), (step, 0)))
+    left, up, corner = padded[1:, :-step], padded[:-1, step:], padded[:-1, :-step]
+    neighbours = np.stack([left, up, corner])
+    paeth = np.choose(abs(left + up - corner - neighbours).argmin(axis=0), neighbours)
+    filtered = rows - [0, left, up, (left + up) // 2, paeth][row_filter]
+    return np.insert(filtered % 256, 0, row_filter, axis=1).astype(np.uint8).tobytes()
+
+
+def save(folder, masks, encode=palette_png, name="{:05d}.png", numbers=None):
+    """One sequence into `folder`, or a dict of them into folders below it."""
+    if isinstance(masks, dict):
+        for sequence, each in masks.items():
+            save(folder / sequence, each, encode, name, numbers)
+        return folder
+    folder.mkdir(parents=True, exist_ok=True)
+    for number, mask in zip(numbers or range(len(masks)), masks, strict=True):
+        (folder / name.format(number)).write_bytes(encode(mask))
+    return folder
+
+
+def save_objects(folder, masks, ids=(1, 2), **options):
+    for object_id in ids:
+        save(folder / f"{object_id:03d}", (masks == object_id).astype(np.uint8) * 255, encoded, **options)
+    return folder
+
+
+def zipped(folder, *, prefix="", separator="/", method=zipfile.ZIP_DEFLATED):
+    path = folder.with_suffix(".zip")
+    with zipfile.ZipFile(path, "w", method) as archive:
+        for file in sorted(each for each in folder.rglob("*") if each.is_file()):
+            archive.writestr(prefix + separator.join(file.relative_to(folder).parts), file.read_bytes())
+    return path
+
+
+def write(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path
