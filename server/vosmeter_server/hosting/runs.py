@@ -71,7 +71,7 @@ class Runs:
         if measures and run.measures != chosen:
             raise refusal(Reason.CONFLICT, f"run {name!r} measures {','.join(run.measures)}; use a new name")
         if not set(conversions) <= set(run.conversions):
-            run = self._store.add_conversions(run.id, conversions)
+            self._store.add_conversions(run.id, conversions)
         return self._summed(run)
 
     def find(self, caller: Caller, reference: Reference) -> RunRecord:

@@ -24,6 +24,8 @@ _RECORDS = sa.select(
     *(column for column in runs.c if column is not runs.c.sequence_names),
     sa.select(identity.c.id).scalar_subquery().label("store_id"),
 )
+_RECORD = _RECORDS.where(runs.c.id == sa.bindparam("id"))
+_LOCKED_RECORD = _RECORD.with_for_update(of=runs)
 
 
 class RunStore:
@@ -70,13 +72,13 @@ class RunStore:
         missing = tuple(name for name in names if name not in stored)
         return Progress(record, missing, tuple(name for name in names if stored.get(name)))
 
-    def add_conversions(self, run_id: str, conversions: Sequence[str]) -> RunRecord:
+    def add_conversions(self, run_id: str, conversions: Sequence[str]) -> None:
         with self.database.transaction() as connection:
             known = _record_of(connection, run_id, lock=True).conversions
             joined = list(dict.fromkeys((*known, *conversions)))
             if len(joined) > MAX_CONVERSIONS:
                 raise refusal(Reason.BAD_OPTION, f"a run records at most {MAX_CONVERSIONS} conversions")
-            return _updated(connection, run_id, conversions=joined)
+            _update(connection, run_id, conversions=joined)
 
     def put(self, run_id: str, result: SequenceResult, *, keep_first: bool) -> bool:
         """Store a sequence, durably. False if the run kept other masks instead."""
@@ -87,8 +89,8 @@ class RunStore:
             stored_digest = connection.scalar(sa.select(sequences.c.prediction_digest).where(key))
             if stored_digest is None:
                 row = {"prediction_digest": result.prediction_digest, "kept_first": False, "result": document}
-                connection.execute(sequences.insert().values(run_id=run_id, name=result.name, **row))
-                _updated(connection, run_id, stored_count=record.stored_count + 1)
+                connection.execute(sequences.insert(), {"run_id": run_id, "name": result.name, **row})
+                _update(connection, run_id, stored_count=record.stored_count + 1)
             elif stored_digest != result.prediction_digest:
                 if not keep_first:
                     cause = (
@@ -126,7 +128,8 @@ class RunStore:
                 charge = {"team": record.team, "dataset": record.terms.dataset, "released": time.time()}
                 connection.execute(releases.insert().values(run_id=run_id, **charge))
             score = next(iter(summary.headline.values()), None)
-            return _updated(connection, run_id, summary=summary.to_json(), score=score)
+            _update(connection, run_id, summary=summary.to_json(), score=score)
+            return _record_of(connection, run_id)
 
     def releases_left(self, record: RunRecord, quota: Quota) -> int:
         with self.database.transaction() as connection:
@@ -163,16 +166,14 @@ def _matching(**values: object) -> sa.Select[Any]:
 
 
 def _record_of(connection: sa.Connection, run_id: str, *, lock: bool = False) -> RunRecord:
-    query = _RECORDS.where(runs.c.id == run_id)
-    row = connection.execute(query.with_for_update(of=runs) if lock else query).first()
+    row = connection.execute(_LOCKED_RECORD if lock else _RECORD, {"id": run_id}).first()
     if row is None:
         raise no_such_run()
     return _record(row)
 
 
-def _updated(connection: sa.Connection, run_id: str, **values: object) -> RunRecord:
-    connection.execute(runs.update().where(runs.c.id == run_id).values(values))
-    return _record_of(connection, run_id)
+def _update(connection: sa.Connection, run_id: str, **values: object) -> None:
+    connection.execute(runs.update().where(runs.c.id == run_id), values)
 
 
 def _record(row: Any) -> RunRecord:
