@@ -189,6 +189,14 @@ def test_a_broken_meta_json_is_named(tmp_path, truth, prediction, text):
     assert problem(truth, prediction).path == str(file)
 
 
+def test_a_sequence_that_meta_json_lacks_is_named(tmp_path, truth, prediction):
+    write(tmp_path / "meta.json", json.dumps({"videos": {"bear": {"objects": [2.0]}}}))
+    save(truth / "dog", TRUTH)
+    found = problem(truth, prediction)
+    assert (found.sequence, found.path) == ("dog", f"{tmp_path}/meta.json")
+    assert [each.id for each in evaluate(truth, prediction, sequences="bear").objects] == [2]
+
+
 def test_the_video_frames_are_found_beside_the_masks(davis):
     dataset = open_truth(davis / "Annotations/480p").dataset
     assert [dataset.video_frame("bear", number) for number in (1, 2)] == [b"a picture", None]

@@ -1,17 +1,15 @@
 """Small clips, saved in the forms that people bring, and their scores by plain arithmetic."""
 
 import io
-import struct
 import zipfile
-import zlib
 
 import numpy as np
 import pytest
 from PIL import Image
 
 import vosmeter
+from tests.support import png_writer
 
-ADAM7 = ((0, 0, 8, 8), (0, 4, 8, 8), (4, 0, 8, 4), (0, 2, 4, 4), (2, 0, 4, 2), (0, 1, 2, 2), (1, 0, 2, 1))
 COLOURS = {0: (0, 0, 0), 1: (128, 0, 0), 2: (0, 128, 0), 3: (128, 128, 0), 7: (128, 128, 128), 9: (192, 0, 0)}
 PALETTE = [value for index in range(256) for value in COLOURS.get(index, (index, 5, 9))]
 
@@ -79,30 +77,11 @@ def with_alpha(pixels, alpha=255):
 
 
 def raw_png(labels, *, depth=8, palette=False, row_filter=0, interlaced=False, transparent=False):
-    """The forms that Pillow does not write."""
-    passes = [labels[r::dr, c::dc] for r, c, dr, dc in (ADAM7 if interlaced else [(0, 0, 1, 1)])]
-    data = b"".join(_scanlines(each, depth, row_filter) for each in passes)
-    height, width = labels.shape
-    chunks = [(b"IHDR", struct.pack(">IIBBBBB", width, height, depth, 3 * palette, 0, 0, interlaced))]
-    chunks += [(b"PLTE", bytes(PALETTE[: 3 << depth]))] * palette
-    chunks += [(b"tRNS", b"\0" if palette else b"\0\0")] * transparent
-    chunks += [(b"IDAT", zlib.compress(data)), (b"IEND", b"")]
-    return b"\x89PNG\r\n\x1a\n" + b"".join(
-        struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(kind + body))
-        for kind, body in chunks
-    )
-
-
-def _scanlines(labels, depth, row_filter):
-    bits = labels[..., None].astype(int) >> np.arange(depth - 1, -1, -1) & 1
-    rows = np.packbits(bits.reshape(len(labels), -1), axis=1).astype(int)
-    step = max(depth // 8, 1)
-    padded = np.pad(rows, ((1, 0), (step, 0)))
-    left, up, corner = padded[1:, :-step], padded[:-1, step:], padded[:-1, :-step]
-    neighbours = np.stack([left, up, corner])
-    paeth = np.choose(abs(left + up - corner - neighbours).argmin(axis=0), neighbours)
-    filtered = rows - [0, left, up, (left + up) // 2, paeth][row_filter]
-    return np.insert(filtered % 256, 0, row_filter, axis=1).astype(np.uint8).tobytes()
+    colour_type = png_writer.PALETTE if palette else png_writer.GREY
+    data = png_writer.png_of(labels, depth, colour_type, [row_filter], interlaced)
+    transparency = png_writer.chunk(b"tRNS", b"\0" if palette else b"\0\0") if transparent else b""
+    start = data.index(b"IDAT") - 4
+    return data[:start] + transparency + data[start:]
 
 
 def save(folder, masks, encode=palette_png, name="{:05d}.png", numbers=None):

@@ -155,8 +155,9 @@ def _needed(config: SequenceConfig) -> dict[int | None, Sequence[int]]:
 def _missing_frames(
     name: str, needed: dict[int | None, Sequence[int]], files: SequenceFiles
 ) -> list[Problem]:
-    stored: dict[int | None, Sequence[int]] = dict([*files.object_frames.items()] or [(None, files.frames)])
-    if None in stored:
+    stored: dict[int | None, Sequence[int]] = dict(files.object_frames.items())
+    if not stored:
+        stored = {None: files.frames}
         needed = {None: sorted(set().union(*needed.values()))}
     elif None in needed:
         # The truth does not say when an object enters, so each needs its files from its first one on.

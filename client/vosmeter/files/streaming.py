@@ -91,7 +91,8 @@ class _Stream:
         if not _concerns_one_sequence(self._error):
             raise self._error
         problems = self._error.problems
-        if not self._config.labelled and any(each.reason is Reason.BINARY_CONTRADICTED for each in problems):
+        is_contradicted = any(each.reason is Reason.BINARY_CONTRADICTED for each in problems)
+        if is_contradicted and self._pair.truth and not self._config.labelled:
             # A stream decides on its first truth; for files, the whole sequence decides.
             again = _Stream(self._client, self._pair, labelled=True)
             deque(again.send(), maxlen=0)

@@ -77,7 +77,6 @@ def truth_of(
     predicted: Collection[str] | None = None,
 ) -> Truth:
     """Choose the set and the protocol. The caller confirms `presumed_binary`."""
-    takes_objects = protocol is None or protocol_named(protocol).takes_object_list
     offered = dataset.sequences if predicted is None else predicted
     image_set = None
     if set_name is not None:
@@ -88,7 +87,11 @@ def truth_of(
     names = whole if sequences is None else set(chosen_sequences(sequences))
     _check_known(names, dataset, image_set)
     chosen = {name: dataset.sequences[name] for name in sorted(names)}
-    objects = listed_objects(dataset) if takes_objects else {}
+    if protocol is None:
+        takes_objects = not _has_object_masks(chosen.values())
+    else:
+        takes_objects = protocol_named(protocol).takes_object_list
+    objects = listed_objects(dataset, chosen) if takes_objects else {}
     rule = None
     if protocol is None:
         protocol, rule = _protocol_for(dataset, chosen.values(), image_set, bool(objects))
@@ -99,7 +102,7 @@ def truth_of(
         rule,
         image_set.name if image_set else None,
         tuple(sorted(whole - names)),
-        objects if protocol_named(protocol).takes_object_list else {},
+        objects,
     )
 
 
@@ -121,7 +124,7 @@ def _check_known(names: Collection[str], dataset: Dataset, image_set: ImageSet |
 def _protocol_for(
     dataset: Dataset, sequences: Collection[SequenceFiles], image_set: ImageSet | None, has_meta: bool
 ) -> tuple[str, str]:
-    if any(files.object_frames for files in sequences):
+    if _has_object_masks(sequences):
         return "sav", "the truth has masks of its own for each object"
     if has_meta:
         return "mosev2", "the truth has MOSEv2's meta.json"
@@ -132,6 +135,10 @@ def _protocol_for(
     if _is_binary(sequences, throughout=False):
         return "davis2016", _BINARY_RULE
     return DEFAULT_PROTOCOL, _DEFAULT_RULE
+
+
+def _has_object_masks(sequences: Iterable[SequenceFiles]) -> bool:
+    return any(files.object_frames for files in sequences)
 
 
 def _is_binary(sequences: Iterable[SequenceFiles], *, throughout: bool) -> bool:
