@@ -1,0 +1,148 @@
+"""Each target turns any bytes into an input for one parser, and holds the outcome against an oracle."""
+
+import functools
+import io
+import itertools
+import zlib
+from contextlib import ExitStack
+
+import grpc
+import numpy as np
+from PIL import Image
+from pycocotools import mask as coco
+
+import vosmeter
+from tests.support import png_writer, streams
+from tests.support.masks import painted, shapes_of
+from vosmeter._launch import local_server
+from vosmeter_common.masks.decoding import decode
+from vosmeter_common.masks.encodings import CocoRle, LabelMap, Png, Runs
+from vosmeter_common.wire.responses import load_result
+from vosmeter_common.wire.v1.masks_pb2 import Mask
+
+RESOURCES = ExitStack()
+
+
+def endless(data):
+    return itertools.chain(data, itertools.repeat(0))
+
+
+def decoded(mask):
+    """The label map, or None for a refusal. Anything else that is raised is a finding."""
+    try:
+        shapes = decode(LabelMap(mask)).shapes
+    except vosmeter.VosmeterError:
+        return None
+    labels = painted(shapes)
+    assert shapes.digest() == shapes_of(labels).digest(), "the runs are not in their one canonical form"
+    return labels
+
+
+def png(data):
+    take = functools.partial(next, endless(data))
+    height, width, depth = 1 + take() % 6, 1 + take(), 1 << take() % 4
+    colour_type, damage = (png_writer.GREY, png_writer.PALETTE)[take() % 2], take() % 16
+    size, scanlines = (width * depth + 7) // 8, bytearray()
+    for _ in range(height):
+        row = bytearray([take() % (5 if damage else 7)])
+        while len(row) <= size:
+            row += bytes([take()]) * (1 + take() % 3) + bytes([take() % 4 // 3]) * (take() % 100)
+        scanlines += row[: size + 1]
+    compressed = bytearray(zlib.compress(scanlines[: len(scanlines) - (damage == 1)] + bytes(damage == 2), 1))
+    if damage == 3:
+        compressed[take() % len(compressed)] ^= take()
+    header = (height, width, take() % 17, take() % 7) if damage == 4 else (height, width, depth, colour_type)
+    file = bytearray(png_writer.container(*header, bytes(compressed), interlaced=damage == 5))
+    if damage == 6:
+        file[take() % len(file)] ^= take()
+    labels = decoded(Png(bytes(file)))
+    if labels is None:
+        assert damage <= 6, "a sound PNG was refused"
+    elif (pixels := np.asarray(Image.open(io.BytesIO(file)))).ndim == 2:
+        is_stretched = header[3] == png_writer.GREY and header[2] in (2, 4)
+        assert np.array_equal(labels, pixels // (255 // (2 ** header[2] - 1)) if is_stretched else pixels)
+
+
+def runs(data):
+    take = functools.partial(next, endless(data))
+    height, width, label_bytes, damage = 1 + take() % 8, 1 + take() % 40, 1 << take() % 3, take() % 8
+    cuts = sorted(take() * height * width // 255 for _ in range(take() % 30))
+    lengths = np.diff([0, *cuts, height * width]).astype("<u4")
+    labels = np.array([(0, 1, 2, 256**label_bytes // 2 - 1)[take() % 4] for _ in lengths], f"<u{label_bytes}")
+    if damage == 0:
+        lengths[take() % len(lengths)] ^= np.uint32(take() << take() % 25)
+    cut = take() % 5 if damage in (1, 2) else 0
+    sent = lengths.tobytes()[cut * (damage == 1) :], labels.tobytes()[cut * (damage == 2) :]
+    found = decoded(Runs(height, width, *sent, label_bytes))
+    if cut or lengths.sum(dtype=np.uint64) != height * width:
+        assert found is None
+    else:
+        assert np.array_equal(found, labels.repeat(lengths).reshape(height, width))
+
+
+def coco_runs(data):
+    take = functools.partial(next, endless(data))
+    height, width = 1 + take() % 40, 1 + take() % 40
+    cuts = sorted(take() * height * width // 255 for _ in range(take() % 20))
+    uncompressed = {"size": [height, width], "counts": np.diff([0, *cuts, height * width]).tolist()}
+    counts = bytearray(coco.frPyObjects(uncompressed, height, width)["counts"])
+    for _ in range(changes := take() % 3):
+        counts[take() % len(counts)] = 40 + take() % 80
+    found = decoded(CocoRle(height, width, bytes(counts)))
+    if found is None:
+        assert changes, "a sound string was refused"
+    else:
+        assert np.array_equal(found, coco.decode({"size": [height, width], "counts": bytes(counts)}))
+
+
+@functools.cache
+def _ends():
+    channel = RESOURCES.enter_context(grpc.insecure_channel(RESOURCES.enter_context(local_server())))
+    return channel, RESOURCES.enter_context(vosmeter.embedded())
+
+
+def messages(data):
+    """A summary comes exactly when the messages make a whole sequence, and it is that sequence's."""
+    take = functools.partial(next, endless(data))
+    channel, client = _ends()
+    count = take() % 6
+    steps = [("config", 0), *(("frame", number) for number in sorted(range(count), key=lambda _: take()))]
+    for _ in range(take() % 3):
+        kind = ("frame", "other", "corrupt", "config", "empty", "finish")[take() % 6]
+        steps.insert(take() % (len(steps) + 1), (kind, take() % 6))
+    steps.append(("finish", sum(kind in ("frame", "other") for kind, _ in steps)))
+    if take() % 4 == 3:
+        del steps[take() % len(steps)]
+
+    def masks(kind, number):
+        return streams.square(at=number, size=12 if kind == "frame" else 9), streams.square()
+
+    def request(kind, number):
+        if kind in ("frame", "other", "corrupt"):
+            return streams.frame(
+                number, Mask(png=b"?") if kind == "corrupt" else streams.raw(masks(kind, number)[0])
+            )
+        return {"config": streams.config(), "empty": streams.Request(), "finish": streams.finish(number)}[
+            kind
+        ]
+
+    responses, made = streams.converse(channel, [request(*step) for step in steps])
+    kinds = [kind for kind, _ in steps]
+    body = steps[1 : kinds.index("finish")] if "finish" in kinds else []
+    numbers = {number for _, number in body}
+    is_whole = (
+        kinds[:1] == ["config"]
+        and len(numbers) >= 3
+        and steps[len(body) + 1] == ("finish", len(body))
+        and all(kind in ("frame", "other") for kind, _ in body)
+        and len(set(body)) == len(numbers) == max(numbers) - min(numbers) + 1
+    )
+    if is_whole:
+        expected = streams.scored(client, {number: masks(kind, number) for kind, number in sorted(body)})
+        assert load_result(responses[-1].summary.result) == expected
+    else:
+        assert streams.reason_of(made) not in (None, "internal")
+        assert not any(each.HasField("summary") for each in responses)
+
+
+TARGETS = {each.__name__: each for each in (png, runs, coco_runs, messages)}

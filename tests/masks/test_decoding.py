@@ -1,0 +1,139 @@
+import io
+import zlib
+
+import numpy as np
+import pytest
+from PIL import Image
+from pycocotools import mask as coco
+
+from tests.support import png_writer
+from tests.support.masks import painted, random_labels, runs_of, shapes_of
+from tests.support.png_writer import GREY, GREY_ALPHA, PALETTE, RGB, RGBA, png_of
+from vosmeter import InvalidInputError, LimitError, Reason
+from vosmeter_common import limits
+from vosmeter_common.masks.arrays import label_map
+from vosmeter_common.masks.colours import palette_colour
+from vosmeter_common.masks.decoding import decode
+from vosmeter_common.masks.encodings import CocoRle, LabelMap, ObjectMasks, Png, Raw, Runs
+from vosmeter_common.masks.shapes import of_objects
+
+
+def shapes_in(mask):
+    return decode(LabelMap(mask)).shapes
+
+
+def some_labels(rng, ids=(1, 2, 3)):
+    return random_labels(rng, rng.integers(1, 40), rng.integers(1, 300), ids)
+
+
+@pytest.mark.parametrize("interlaced", [False, True])
+@pytest.mark.parametrize(
+    ("colour_type", "depth"),
+    [(kind, depth) for kind in (GREY, PALETTE) for depth in (1, 2, 4, 8)] + [(GREY, 16)],
+)
+def test_a_png_gives_its_stored_values_under_every_filter(colour_type, depth, interlaced):
+    rng = np.random.default_rng(depth)
+    for filters in [*[(each,) for each in range(5)] * 4, *rng.integers(5, size=(20, 7))]:
+        labels = some_labels(rng, ids=tuple(rng.integers(1, 2**depth, 3)))
+        shapes = shapes_in(Png(png_of(labels, depth, colour_type, filters, interlaced)))
+        assert np.array_equal(painted(shapes), labels)
+        assert shapes.digest() == shapes_of(labels).digest()
+
+
+def test_the_plain_writer_agrees_with_pillow():
+    labels = some_labels(np.random.default_rng(0))
+    for interlaced in (False, True):
+        data = png_of(labels, 4, PALETTE, range(5), interlaced)
+        assert np.array_equal(Image.open(io.BytesIO(data)), labels)
+
+
+@pytest.mark.parametrize("top", [191, 192])
+@pytest.mark.parametrize("colour_type", [RGB, RGBA])
+def test_palette_colours_give_their_ids(colour_type, top):
+    labels = np.arange(256).reshape(16, 16)
+    colours = np.array([(*palette_colour(each), 255) for each in range(256)])
+    colours[colours == 192] = top
+    pixels = colours[labels][..., : png_writer.CHANNELS[colour_type]]
+    assert np.array_equal(painted(shapes_in(Png(png_of(pixels, 8, colour_type)))), labels)
+
+
+def test_sixteen_bit_channels_are_refused_not_cut_to_their_high_bytes():
+    pixels = np.dstack([np.ones((4, 4)), np.full((4, 4), 65535)])
+    with pytest.raises(InvalidInputError, match="16 bits"):
+        shapes_in(Png(png_of(pixels, 16, GREY_ALPHA)))
+
+
+def test_every_encoding_of_the_same_pixels_gives_the_same_shapes():
+    rng = np.random.default_rng(1)
+    for _ in range(100):
+        labels = some_labels(rng, ids=(1, 7, 60000))
+        strings = {each: coco.encode(np.asfortranarray(labels == each))["counts"] for each in (1, 7, 60000)}
+        one_run_a_pixel = np.ones(labels.size, "<u4").tobytes(), labels.astype("<u4").tobytes(), 4
+        forms = [
+            label_map(labels.astype(np.int64)),
+            LabelMap(Raw(*labels.shape, labels.tobytes(), 2)),
+            LabelMap(Runs(*labels.shape, *one_run_a_pixel)),
+            LabelMap(label_map(np.searchsorted([0, 1, 7, 60000], labels)).mask, ids=(1, 7, 60000)),
+            ObjectMasks({each: CocoRle(*labels.shape, counts) for each, counts in strings.items()}),
+        ]
+        assert {decode(form).shapes.digest() for form in forms} == {shapes_of(labels).digest()}
+
+
+def test_merging_and_clearing_agree_with_boolean_arrays():
+    rng = np.random.default_rng(2)
+    for _ in range(100):
+        first, second, void = (random_labels(rng, 20, 90, ids=(1,)) > 0 for _ in range(3))
+        shapes = of_objects(20, 90, {0: runs_of(first), 5: runs_of(second)})
+        assert np.array_equal(shapes.merged().runs, runs_of(first | second))
+        assert np.array_equal(shapes.without(runs_of(void)).runs_of(5), runs_of(second & ~void))
+
+
+def test_every_truncation_and_every_flipped_byte_of_a_png_is_refused():
+    data = png_of(some_labels(np.random.default_rng(3)), 2)
+    for index in range(len(data)):
+        for damaged in (data[:index], data[:index] + bytes([data[index] ^ 0x10]) + data[index + 1 :]):
+            with pytest.raises((InvalidInputError, LimitError)):
+                shapes_in(Png(damaged))
+
+
+@pytest.mark.parametrize(
+    "mask",
+    [
+        Runs(2, 2, np.array([2**32 - 1, 5], "<u4").tobytes(), b"\0\1", 1),
+        Runs(2, 2, np.array([3], "<u4").tobytes(), b"\1", 1),
+        Runs(2, 2, np.array([4], "<u4").tobytes(), b"", 1),
+        Runs(0, 0, b"", b"", 1),
+        Raw(2, 2, bytes(12), 3),
+        CocoRle(2, 2, b"05"),
+        CocoRle(2, 2, b"o" * 99),
+        Png(png_writer.container(1, 1, 8, GREY, zlib.compress(b"\5\0"))),
+        Png(png_writer.container(8, 8, 8, GREY, zlib.compress(bytes(2**26)))),
+    ],
+    ids=lambda mask: type(mask).__name__,
+)
+def test_masks_that_do_not_fit_their_frame_are_corrupt(mask):
+    with pytest.raises(InvalidInputError) as caught:
+        shapes_in(mask)
+    assert caught.value.reason is Reason.CORRUPT_MASK
+
+
+def test_8k_fits_and_a_size_past_the_limits_is_refused_from_the_header_alone():
+    assert (
+        shapes_in(Png(png_writer.container(4320, 8192, 1, GREY, zlib.compress(bytes(4320 * 1025))))).ids == []
+    )
+    for size in [(1, limits.MAX_SIDE + 1), (5001, 8000), (2**31, 2**31)]:
+        with pytest.raises(LimitError, match="limit"):
+            shapes_in(Png(png_writer.container(*size, 8, GREY, b"never inflated")))
+
+
+def test_the_limit_on_objects_holds_at_its_edge():
+    ids = np.arange(1, limits.MAX_OBJECTS + 2)[None]
+    assert len(decode(label_map(ids[:, :-1])).shapes.ids) == limits.MAX_OBJECTS
+    with pytest.raises(LimitError, match="different ids"):
+        decode(label_map(ids))
+
+
+def test_an_8k_checkerboard_is_refused_as_noise():
+    rows = (b"\0" + b"\x55" * 1024 + b"\0" + b"\xaa" * 1024) * 2160
+    with pytest.raises(LimitError, match="noise"):
+        shapes_in(Png(png_writer.container(4320, 8192, 1, GREY, zlib.compress(rows))))

@@ -1,0 +1,164 @@
+import asyncio
+import multiprocessing
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+
+import pytest
+
+import vosmeter
+from tests.support.servers import Server, eventually, free_address
+from tests.support.streams import random_frames, scored, square
+from vosmeter import _stream
+from vosmeter._transport import spool
+
+FRAMES = random_frames(seed=7, count=30)
+
+
+@pytest.fixture(scope="module")
+def expected():
+    with vosmeter.embedded() as client:
+        return scored(client, FRAMES)
+
+
+def test_an_exception_inside_with_abandons_the_sequence(client):
+    with pytest.raises(KeyError), client.sequence("clip") as sequence:
+        for number in range(3):
+            sequence.add(number, square(), truth=square())
+        raise KeyError
+    with pytest.raises(vosmeter.AbandonedError):
+        _ = sequence.result
+
+
+def test_there_is_no_result_before_the_finish_and_no_frame_after_it(client):
+    with client.sequence("clip", protocol="all-frames") as sequence:
+        sequence.add(0, square(), truth=square())
+        with pytest.raises(vosmeter.IncompleteError, match="finish"):
+            _ = sequence.result
+    with pytest.raises(vosmeter.InvalidInputError, match="after the finish"):
+        sequence.add(1, square(), truth=square())
+
+
+def test_an_exception_in_on_scores_reaches_the_caller(client):
+    with pytest.raises(ZeroDivisionError):
+        scored(client, FRAMES, on_scores=lambda _: 1 / 0)
+
+
+def test_results_and_errors_survive_pickling(client, expected):
+    assert pickle.loads(pickle.dumps(expected)) == expected
+    with pytest.raises(vosmeter.IncompleteError) as caught:
+        scored(client, FRAMES, frames=31)
+    copy = pickle.loads(pickle.dumps(caught.value))
+    assert (type(copy), copy.problems) == (vosmeter.IncompleteError, caught.value.problems)
+
+
+def test_the_window_bounds_the_unanswered_frames(client):
+    released, added = threading.Event(), []
+    sequence = client.sequence("clip", on_scores=lambda _: released.wait())
+
+    def feed():
+        for number in range(2 * _stream.WINDOW_FRAMES):
+            added.append(sequence.add(number, square(), truth=square()))
+
+    feeder = threading.Thread(target=feed)
+    feeder.start()
+    eventually(lambda: len(added) >= _stream.WINDOW_FRAMES)
+    feeder.join(0.2)
+    assert len(added) == _stream.WINDOW_FRAMES
+    released.set()
+    feeder.join()
+    assert sequence.finish().j.mean == 1
+
+
+@pytest.mark.parametrize("is_remote", [False, True])
+def test_asyncio_scores_many_sequences_at_once(server, expected, is_remote):
+    async def score(client):
+        async with client.sequence("clip") as sequence:
+            pending = [await sequence.add(number, *masks) for number, masks in enumerate(FRAMES)]
+            assert (await pending[5]).objects[1].j == expected.objects[0].j.values[4]
+        return sequence.result
+
+    async def main():
+        async with vosmeter.aio.connect(server.address) if is_remote else vosmeter.aio.embedded() as client:
+            return await asyncio.gather(*(score(client) for _ in range(10)))
+
+    assert asyncio.run(main()) == [expected] * 10
+
+
+def test_a_server_that_is_not_there_is_an_error_that_names_it():
+    address = free_address()
+    with vosmeter.connect(address, connect_timeout=0.3) as client:
+        with pytest.raises(vosmeter.UnavailableError, match=address):
+            scored(client, FRAMES)
+
+
+def test_a_broken_stream_is_replayed_from_disk_and_each_score_comes_once(expected, monkeypatch):
+    monkeypatch.setattr(spool, "MEMORY_BYTES", 1_000)
+    answers = []
+    with Server() as first, Server() as second, vosmeter.connect([first.address, second.address]) as client:
+        with client.sequence("clip", on_scores=answers.append) as sequence:
+            for number, masks in enumerate(FRAMES):
+                pending = sequence.add(number, *masks)
+                if number == 15:
+                    pending.result()
+                    survivor, victim = sorted(
+                        (first, second), key=lambda each: each.metric("vosmeter_frames_total")
+                    )
+                    victim.process.kill()
+        assert sequence.result == expected
+        assert [each.frame for each in answers] == list(range(len(FRAMES)))
+
+        survivor.process.send_signal(signal.SIGSTOP)
+        with (
+            vosmeter.connect(survivor.address, timeout=1) as impatient,
+            pytest.raises(vosmeter.DeadlineError),
+        ):
+            scored(impatient, FRAMES)
+
+
+def test_a_full_server_is_tried_again_until_it_has_room(expected):
+    with Server("--max-streams", 1) as server, vosmeter.connect(server.address) as client:
+        blocker = client.sequence("blocker")
+        blocker.add(0, square()).result()
+        with client.sequence("clip") as sequence:
+            for number, masks in enumerate(FRAMES):
+                sequence.add(number, *masks)
+            eventually(lambda: server.metric("vosmeter_refusals_total", reason="overloaded"))
+            blocker.abandon()
+        assert sequence.result == expected
+
+
+def _in_child(client, sequence, expected):
+    with pytest.raises(vosmeter.InvalidInputError, match="fork"):
+        sequence.add(0, square())
+    if client is not None:
+        assert scored(client, FRAMES) == expected
+
+
+@pytest.mark.filterwarnings("ignore:.*multi-threaded.*fork")
+@pytest.mark.parametrize("is_remote", [False, True])
+def test_a_stream_survives_forks(server, expected, is_remote):
+    with vosmeter.connect(server.address) if is_remote else vosmeter.embedded() as client:
+        with client.sequence("clip") as sequence:
+            for number, masks in enumerate(FRAMES):
+                sequence.add(number, *masks)
+                if number % 10 == 5:
+                    arguments = None if is_remote else client, sequence, expected
+                    child = multiprocessing.get_context("fork").Process(target=_in_child, args=arguments)
+                    child.start()
+                    child.join()
+                    assert child.exitcode == 0
+        assert sequence.result == expected
+
+
+def test_embedded_scoring_imports_nothing_heavy(expected):
+    program = """
+import sys, numpy, vosmeter
+with vosmeter.embedded() as client, client.sequence("clip") as sequence:
+    for number in range(3):
+        sequence.add(number, numpy.eye(9, dtype=int), truth=numpy.eye(9, dtype=int))
+print(*{"grpc", "numba", "scipy", "PIL", "sqlalchemy", "torch"} & set(sys.modules), sequence.result.j.mean)
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "1.0\n"
