@@ -2,6 +2,8 @@
 
 from vosmeter.client import Client, Pending, Sequence, Tls, connect, embedded
 from vosmeter.files.scoring import evaluate
+from vosmeter.flickering.report import FlickerReport
+from vosmeter.flickering.search import flicker
 from vosmeter.hosted.blocking import Run
 from vosmeter.hosted.values import DatasetInfo, Manifest, RunInfo, RunStatus
 from vosmeter_common.errors import (
@@ -33,6 +35,7 @@ __all__ = [
     "DatasetInfo",
     "DeadlineError",
     "FlickerEvent",
+    "FlickerReport",
     "FrameScores",
     "IncompleteError",
     "InternalError",
@@ -61,4 +64,5 @@ __all__ = [
     "connect",
     "embedded",
     "evaluate",
+    "flicker",
 ]

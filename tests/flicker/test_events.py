@@ -77,6 +77,11 @@ def test_a_jump_onto_another_object_is_not_also_its_dropout(trial):
     assert listed(trial.events({9: scene(9, first=disc(52, 68, 11))})) == [("jump", 1, [9])]
 
 
+def test_frames_between_two_floods_are_no_dropout(trial):
+    events = trial.events(dict.fromkeys([6, 11], np.ones_like(scene(0))))
+    assert sorted(event.frames for event in events if event.object == 1) == [(6,), (11,)]
+
+
 def test_a_blank_frame_is_a_dropout_of_each_object(trial):
     assert listed(trial.events({9: np.zeros_like(scene(9))})) == [("dropout", 1, [9]), ("dropout", 2, [9])]
 

@@ -26,6 +26,10 @@ class Conversions:
             raise refusal(Reason.BAD_OPTION, f"the only channel is 'alpha', not {self.channel!r}")
 
 
+def share_of_white(threshold: float) -> float:
+    return threshold if threshold < 1 else threshold / 255
+
+
 class Converted(SequenceFiles):
     """`files` with their pixels converted. `done` gathers a description of each thing that was changed."""
 

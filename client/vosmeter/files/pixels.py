@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, JpegImagePlugin, PngImagePlugin
 
+from vosmeter.files.conversions import share_of_white
 from vosmeter_common.datasets import SequenceFiles
 from vosmeter_common.datasets.peek import Size, first_mask, mask_size
 from vosmeter_common.errors import Reason, VosmeterError, refusal
@@ -33,7 +34,7 @@ def convert(mask: Mask, *, alpha: bool, threshold: float | None, size: Size | No
             image = image.convert("RGBA").getchannel("A")
             steps.append("the alpha channel is the mask")
         if threshold is not None and not _has_varying_alpha(image):
-            share = threshold if threshold < 1 else threshold / 255
+            share = share_of_white(threshold)
             mask = run_lengths(_brighter(image, share) * np.uint8(255))
             steps.append(f"made binary at the threshold {threshold:g}")
         elif steps:

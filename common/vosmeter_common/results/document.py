@@ -32,7 +32,7 @@ def dump_result(result: Result) -> dict[str, Any]:
         "provenance": _listed(asdict(result.provenance)),
         "tags": None if result.tags is None else _listed(result.tags),
         "sequences": [_dump_sequence(each) for each in result.sequences],
-        "objects": [_dump_object(each) for each in result.objects],
+        "objects": [dump_object(each) for each in result.objects],
     }
 
 
@@ -94,7 +94,7 @@ def _load_sequence(entry: Mapping[str, Any], objects: list[ObjectResult]) -> Seq
     return SequenceResult(**facts, objects=tuple(objects), events=tuple(events))
 
 
-def _dump_object(result: ObjectResult) -> dict[str, Any]:
+def dump_object(result: ObjectResult) -> dict[str, Any]:
     entry = {
         "sequence": result.sequence,
         "id": result.id,

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from vosmeter_server.evaluation.flicker.finding import Finding, box_of
+from vosmeter_server.evaluation.flicker.finding import Finding, box_of, level
 from vosmeter_server.evaluation.flicker.tracks import Track
 
 _LONGEST = 12
 _REMAINS = 0.5  # of the area before and after
+_USUAL = 0.7  # of the area's level
 # An object that goes behind something shrinks first, and grows again afterwards.
 _STEADY_IF_GONE, _STEADY_IF_SHRUNK = 0.5, 0.6
 
@@ -16,14 +17,15 @@ _STEADY_IF_GONE, _STEADY_IF_SHRUNK = 0.5, 0.6
 def find_dropouts(track: Track) -> Iterator[Finding]:
     area, positions = track.areas, track.positions
     falls = (np.diff(positions) > 1) | (area[1:] < _REMAINS * area[:-1])
-    resumed = 0
+    resumed, usual = 0, level(area)
     for before in np.flatnonzero(falls).tolist():
         if before < resumed:
             continue
         remains = 0.0
         for after in range(before + 1, min(before + _LONGEST + 2, len(area))):
             length, whole = int(positions[after] - positions[before]) - 1, min(area[before], area[after])
-            if length > _LONGEST or remains >= _REMAINS * area[before]:
+            # Between two frames that the mask floods, an object of its usual size has not dropped out.
+            if length > _LONGEST or remains >= min(_REMAINS * area[before], _USUAL * usual[before]):
                 break
             if length and remains < _REMAINS * whole and area[after] > area[before] / 4:
                 steady = _STEADY_IF_SHRUNK if remains > 0.1 * whole else _STEADY_IF_GONE

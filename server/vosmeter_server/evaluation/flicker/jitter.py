@@ -5,13 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from vosmeter_common.native import Float64s
-from vosmeter_server.evaluation.flicker.finding import (
-    Finding,
-    box_of,
-    level,
-    step_pairs,
-    strongest_trips,
-)
+from vosmeter_server.evaluation.flicker.finding import Finding, box_of, level, step_pairs, strongest_trips
 from vosmeter_server.evaluation.flicker.tracks import Track, previous
 from vosmeter_server.measures.flicker.figures import BENDS, PERIMETER
 from vosmeter_server.measures.flicker.pieces import SIZE
@@ -19,10 +13,10 @@ from vosmeter_server.measures.flicker.pieces import SIZE
 # What the pixel grid alone does to a mask that keeps its shape. Each is added to the clip's own level.
 _T_NOISE, _EDGE_NOISE, _RAGGED_NOISE, _BENDS_NOISE = 0.03, 0.15, 0.04, 8
 _T_SPIKE, _PIXEL_SPIKE, _JOINT_SPIKE = 1.5, 3.0, 2.8  # times the level
+_LONE = 1.5  # times those again, for a spike without a return
 _MORE_CHANGE = 1.1
 _FEWEST_BENDS = 4
 _VISIBLE = 0.3  # pixels by which the outline must move on average
-_LONE = 1.5  # times that again, for a spike without a return
 _HIDDEN = 0.1  # a loss of about this share of the area doubles the spike that is needed
 
 
@@ -48,6 +42,7 @@ def find_jitter(track: Track) -> list[Finding]:
 
 def _spikes(track: Track, t_rise: Float64s, pixel_rise: Float64s) -> Iterator[tuple[int, int]]:
     """Steps in which T leaps above its level. T alone also leaps when it picks another contour."""
+    t_rise = np.maximum(t_rise, np.exp(np.abs(track.growth)))  # T is blind to a mask that only swells
     spike = np.minimum(
         np.minimum(t_rise / _T_SPIKE, pixel_rise / _PIXEL_SPIKE), np.sqrt(t_rise * pixel_rise) / _JOINT_SPIKE
     )
@@ -69,6 +64,7 @@ def _bursts(track: Track, t_rise: Float64s, pixel_rise: Float64s) -> Iterator[tu
     growth = np.abs(track.growth)
     support = 0.4 * np.log(t_rise) + 1.5 * np.log(pixel_rise) - 2 * np.log1p(growth / (level(growth) + 0.01))
 
+    # The weights come from planted faults; docs/flicker.md gives the method.
     def evidence(out: int, back: int) -> float:
         hump = raggedness[out:back].min() - max(raggedness[out - 1], raggedness[back])
         weaker, stronger = sorted((rise[out], -rise[back]))

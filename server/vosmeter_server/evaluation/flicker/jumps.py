@@ -7,13 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from vosmeter_server.evaluation.flicker.finding import (
-    Finding,
-    box_of,
-    level,
-    step_pairs,
-    strongest_trips,
-)
+from vosmeter_server.evaluation.flicker.finding import Finding, box_of, level, step_pairs, strongest_trips
 from vosmeter_server.evaluation.flicker.tracks import Track, previous
 from vosmeter_server.measures.flicker.level import running_median
 
@@ -21,7 +15,7 @@ _FEWEST_PIXELS = 2.0
 _GRID_NOISE = 0.5  # pixels
 _MOST_DEFORMED = 0.8  # of the change
 _PACE_REACH = 4
-_OFF_COURSE = 1.3
+_OFF_COURSE = 1.3  # a leap counts for at most this many times its distance from the object's course
 
 
 def find_jumps(track: Track) -> Iterator[Finding]:
@@ -37,6 +31,7 @@ def find_jumps(track: Track) -> Iterator[Finding]:
     rigidity = 1 - track.deformed / np.maximum(track.changed, 1)
     growth = np.abs(track.growth)
 
+    # The weights come from planted faults; docs/flicker.md gives the method.
     def evidence(out: int, back: int) -> float:
         away, home = _off_pace(steps, out, back), _off_pace(steps, back, out)
         # A step beside a leap differs from its neighbours too, but keeps to the object's course.

@@ -1,0 +1,60 @@
+"""Checks of the frame rate and the cuts, and of the gaps that only a cut may explain."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import pairwise
+from operator import index
+
+from vosmeter_common.errors import Problem, Reason, refusal
+
+Cuts = Iterable[int] | Mapping[str, Iterable[int]]
+_MOST_FPS = 1_000_000
+
+
+def checked_fps(fps: float | str) -> float:
+    """Reads "24000/1001" as well as 23.976."""
+    try:
+        numerator, _, denominator = str(fps).partition("/")
+        if 0 < (rate := float(numerator) / float(denominator or 1)) <= _MOST_FPS:
+            return rate
+    except (ValueError, ZeroDivisionError):
+        pass
+    raise refusal(
+        Reason.BAD_OPTION, f"the frame rate is a number above 0, such as 24 or 24000/1001, not {fps!r}"
+    )
+
+
+def cuts_by_sequence(cuts: Cuts, names: Collection[str]) -> dict[str, tuple[int, ...]]:
+    if not isinstance(cuts, Mapping):
+        listed = list(cuts)
+        if listed and len(names) > 1:
+            cause = (
+                f"there are {len(names)} sequences; name the one that has the cuts, as in --cuts NAME=40,112"
+            )
+            raise refusal(Reason.BAD_OPTION, cause)
+        cuts = dict.fromkeys(names, listed)
+    if unknown := [name for name in cuts if name not in names]:
+        raise refusal(Reason.NOT_FOUND, "cuts are given for it, but it has no masks", sequence=unknown[0])
+    try:
+        return {name: tuple(sorted(set(map(index, cuts.get(name, ()))))) for name in names}
+    except TypeError:
+        raise refusal(Reason.BAD_OPTION, "cuts are whole frame numbers") from None
+
+
+def timeline_problems(name: str, frames: Sequence[int], cuts: Collection[int]) -> list[Problem]:
+    """Cuts outside the frames, and gaps in frames that are otherwise evenly spaced."""
+    if len(frames) < 2:
+        return []
+    span = f"its frames go from {frames[0]} to {frames[-1]}"
+    problems = [
+        Problem(Reason.BAD_OPTION, f"the cut {cut} is no frame of it; {span}", name)
+        for cut in cuts
+        if not frames[0] <= cut <= frames[-1]
+    ]
+    spacing, count = Counter(after - before for before, after in pairwise(frames)).most_common(1)[0]
+    if 2 * count >= len(frames):
+        for before, after in pairwise(frames):
+            if after - before >= 2 * spacing and after not in cuts:
+                cause = f"missing: no mask between {before} and {after} (or is it --cuts {after}?)"
+                problems.append(Problem(Reason.MISSING_FRAME, cause, name, before + spacing))
+    return problems
