@@ -1,0 +1,4 @@
+tokens: /etc/vosmeter/tokens/tokens.txt
+datasets:
+  val:
+    path: /data/val
