@@ -2,13 +2,17 @@ PYTHON ?= python3
 BIN := .venv/bin
 STUBS_OUT ?= common
 
-.PHONY: demo test lint bench stubs
+.PHONY: demo test kernels lint bench stubs check-stubs lock
 
 demo: .venv/plain
 	$(BIN)/vosmeter demo
 
-test: .venv/dev
+test: kernels
 	$(BIN)/pytest -n auto --dist loadfile $(ARGS)
+
+# The demo compiles every kernel, which the tests' processes would otherwise each do at the same time.
+kernels: .venv/dev
+	$(BIN)/vosmeter demo > .venv/demo.log 2>&1 || { cat .venv/demo.log; exit 1; }
 
 lint: .venv/dev
 	$(BIN)/ruff check .
@@ -23,7 +27,7 @@ bench: .venv/dev .venv-rival/ready
 
 # Python's module names follow the import paths, so protoc sees a copy with the package's own.
 stubs: .venv-stubs/ready
-	rm -rf .venv-stubs/protos && mkdir -p .venv-stubs/protos/vosmeter_common/wire/v1
+	rm -rf .venv-stubs/protos && mkdir -p .venv-stubs/protos/vosmeter_common/wire/v1 $(STUBS_OUT)
 	for file in protos/vosmeter/v1/*.proto; do \
 		sed 's|import "vosmeter/|import "vosmeter_common/wire/|' $$file \
 			> .venv-stubs/protos/vosmeter_common/wire/v1/$$(basename $$file); \
@@ -32,6 +36,17 @@ stubs: .venv-stubs/ready
 		--pyi_out=$(STUBS_OUT) .venv-stubs/protos/vosmeter_common/wire/v1/*.proto
 	.venv-stubs/bin/python -m grpc_tools.protoc -I.venv-stubs/protos --grpc_python_out=$(STUBS_OUT) \
 		$$(grep -l '^service' .venv-stubs/protos/vosmeter_common/wire/v1/*.proto)
+
+check-stubs:
+	rm -rf .venv-stubs/fresh
+	$(MAKE) --silent stubs STUBS_OUT=.venv-stubs/fresh
+	diff -ru -x __init__.py -x __pycache__ common/vosmeter_common/wire/v1 .venv-stubs/fresh/vosmeter_common/wire/v1
+
+# The image's dependencies, for the Dockerfile's Python. ARGS=--upgrade moves the pins.
+lock: .venv/dev
+	$(BIN)/uv pip compile --quiet pyproject.toml --extra vision --extra postgres --python-version 3.11 \
+		--python-platform linux --no-annotate --custom-compile-command 'make lock' \
+		--output-file deploy/requirements.txt $(ARGS)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
