@@ -53,6 +53,8 @@ def _precedence(finding: Finding) -> tuple[int, float, int, int]:
 def _explains(cause: Finding, effect: Finding) -> bool:
     if effect.object in (cause.object, cause.other_object):
         return True
+    if cause.kind == "dropout" and effect.pixels > 2 * cause.pixels:  # too much for a neighbour's gain
+        return False
     # In a label map, one object's fault takes pixels from those that it touches.
     is_lesser = effect.kind != cause.kind or effect.kind == "jitter" or 2 * effect.strength < cause.strength
     return is_lesser and _touch(cause.box, effect.box)

@@ -16,6 +16,7 @@ _T_SPIKE, _PIXEL_SPIKE, _JOINT_SPIKE = 1.5, 3.0, 2.8  # times the level
 _LONE = 1.5  # times those again, for a spike without a return
 _MORE_CHANGE = 1.1
 _FEWEST_BENDS = 4
+_BODY = 0.9  # of the area
 _VISIBLE = 0.3  # pixels by which the outline must move on average
 _HIDDEN = 0.1  # a loss of about this share of the area doubles the spike that is needed
 
@@ -24,8 +25,10 @@ def find_jitter(track: Track) -> list[Finding]:
     usual = level(track.deformed)
     noise = _EDGE_NOISE * level(track.figures[:, PERIMETER])
     t_rise = np.nan_to_num((track.t + _T_NOISE) / (level(track.t) + _T_NOISE), nan=1)
-    # What islands and holes do as they come and go is a blink's.
-    toggled = np.bincount(track.toggle_steps, track.toggles[:, SIZE], len(usual))
+    # What islands and holes do as they come and go is a blink's. The body itself is no island.
+    sizes = track.toggles[:, SIZE]
+    is_part = sizes < _BODY * track.areas[track.toggle_rows]
+    toggled = np.bincount(track.toggle_steps, sizes * is_part, len(usual))
     deformed = np.maximum(track.deformed - toggled, 0)
     pixel_rise = (deformed + noise) / (usual + noise)
     is_visible = deformed > _VISIBLE * track.figures[:, PERIMETER]
@@ -49,8 +52,12 @@ def _spikes(track: Track, t_rise: Float64s, pixel_rise: Float64s) -> Iterator[tu
     # Behind a post, an object changes its shape, but no more pixels change than its motion always changes.
     is_more = (track.changed > _MORE_CHANGE * level(track.changed)) | track.is_displaced
     steps, growth = np.flatnonzero((spike > 1) & is_more).tolist(), track.growth
+    # Calm steps between two runs of spikes part two faults.
+    lone = set(steps) - {step + side for step in steps for side in (-1, 1)}
     # Something that passes in front of the object also changes its outline, but takes away from its area.
     for out, back in step_pairs(track, steps, steps):
+        if lone.isdisjoint((out, back)) and not (spike[out:back] > 1).all():
+            continue
         if min(spike[out], spike[back]) > 1 + max(-growth[out], growth[back], 0) / _HIDDEN:
             yield out, back
     yield from ((step, step) for step in steps if spike[step] > _LONE * (1 + abs(growth[step]) / _HIDDEN))
@@ -61,12 +68,15 @@ def _bursts(track: Track, t_rise: Float64s, pixel_rise: Float64s) -> Iterator[tu
     raggedness = np.log((track.figures[:, BENDS] + _BENDS_NOISE) / track.figures[:, PERIMETER])
     change = np.where(np.isnan(track.changed), np.nan, raggedness - previous(raggedness))
     rise = change / (level(np.abs(change)) + _RAGGED_NOISE)
-    growth = np.abs(track.growth)
+    growth, usual = np.abs(track.growth), level(raggedness)
     support = 0.4 * np.log(t_rise) + 1.5 * np.log(pixel_rise) - 2 * np.log1p(growth / (level(growth) + 0.01))
 
     # The weights come from planted faults; docs/flicker.md gives the method.
     def evidence(out: int, back: int) -> float:
-        hump = raggedness[out:back].min() - max(raggedness[out - 1], raggedness[back])
+        least = raggedness[out:back].min()
+        if least <= usual[out]:  # usual frames, between two that are too smooth
+            return 0.0
+        hump = least - max(raggedness[out - 1], raggedness[back])
         weaker, stronger = sorted((rise[out], -rise[back]))
         return float(
             10 * hump + 1.4 * weaker + 0.3 * stronger + np.minimum(support[out], support[back]) - 7.0
