@@ -90,8 +90,11 @@ def note(found: Int32Table, count: int, row: int, start: int, stop: int, label: 
 
 
 @helper
-def _place(ids: Int32s, id_count: int, label: int) -> int:
-    """Where the label is, or belongs, among the sorted ids."""
+def _place(ids: Int32s, id_count: int, label: int, hints: Int32s) -> int:
+    """Where the label is, or belongs, among the sorted ids. `hints` remembers that by its low byte."""
+    hint = hints[label & 0xFF]
+    if hint < id_count and ids[hint] == label:
+        return int(hint)
     low, high = 0, id_count
     while low < high:
         middle = (low + high) >> 1
@@ -99,6 +102,7 @@ def _place(ids: Int32s, id_count: int, label: int) -> int:
             low = middle + 1
         else:
             high = middle
+    hints[label & 0xFF] = low
     return low
 
 
@@ -109,9 +113,10 @@ def group(found: Int32Table, count: int, table: Int32Table, runs: Int32Table) ->
         return count * _PER_RUN
     ids = np.empty(len(table), np.int32)
     run_counts = np.empty(len(table), np.int32)
+    hints = np.zeros(256, np.int32)
     id_count = 0
     for run in range(count):
-        place = _place(ids, id_count, found[run, LABEL])
+        place = _place(ids, id_count, found[run, LABEL], hints)
         if place == id_count or ids[place] != found[run, LABEL]:
             if id_count == len(table):
                 return id_count + 1
@@ -125,7 +130,7 @@ def group(found: Int32Table, count: int, table: Int32Table, runs: Int32Table) ->
         table[place, ID] = ids[place]
         next_run[place] = next_run[place - 1] + run_counts[place - 1] if place else 0
     for run in range(count):
-        place = _place(ids, id_count, found[run, LABEL])
+        place = _place(ids, id_count, found[run, LABEL], hints)
         for column in range(3):
             runs[next_run[place], column] = found[run, column]
         next_run[place] += 1

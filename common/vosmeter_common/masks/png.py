@@ -1,5 +1,6 @@
 """PNG files as ids: the stored values, which for a palette are its indices."""
 
+import functools
 import io
 import struct
 from typing import NamedTuple
@@ -29,6 +30,9 @@ _DEPTHS = {
 # The first row, first column, row step and column step of each pass of an interlaced image.
 _ADAM7 = ((0, 0, 8, 8), (0, 4, 8, 8), (4, 0, 8, 4), (0, 2, 4, 4), (2, 0, 4, 2), (0, 1, 2, 2), (1, 0, 2, 1))
 _MAX_CHUNKS = 100_000
+
+# Once glibc has freed a block this large it keeps smaller ones, so that no frame faults in new pages.
+bytes(4 * 2**20)
 
 
 class _Header(NamedTuple):
@@ -64,6 +68,11 @@ def _corrupt(cause: str) -> VosmeterError:
 
 
 def _header(data: bytes) -> _Header:
+    return _parsed_header(data[: len(_START) + _HEADER.size])
+
+
+@functools.lru_cache  # the frames of a sequence share it
+def _parsed_header(data: bytes) -> _Header:
     if not data.startswith(_START) or len(data) < len(_START) + _HEADER.size:
         if data.startswith(_JPEG_START):
             raise refusal(Reason.NOT_LABELS, "this is a JPEG, whose pixels are not labels")
@@ -96,6 +105,7 @@ def _image_data(data: bytes) -> bytes:
     raise refusal(Reason.MASK_TOO_LARGE, f"the PNG has over {_MAX_CHUNKS:,} chunks")
 
 
+@functools.lru_cache
 def _inflated_size(header: _Header) -> int:
     bits = header.depth * _CHANNELS[header.colour_type]
     size = 0

@@ -6,10 +6,17 @@ Masks are mostly flat, so both undoing a filter and finding a run's end pass ove
 import numpy as np
 
 from vosmeter_common.masks.grouping import group, note
-from vosmeter_common.native import Bytes, Int32Table, helper, kernel, leading_zeros, trailing_zeros, word_at
+from vosmeter_common.native import (
+    Bytes,
+    Int32Table,
+    helper,
+    kernel,
+    leading_zeros,
+    other_bytes,
+    trailing_zeros,
+)
 
 _NONE, _SUB, _UP, _AVERAGE, _PAETH = range(5)
-_EVERY_BYTE = np.uint64(0x0101010101010101)
 
 
 @kernel
@@ -17,7 +24,7 @@ def scan(scanlines: Bytes, width: int, depth: int, table: Int32Table, runs: Int3
     """As `group`, or -1 for an unknown filter. The length of `scanlines` must be whole rows."""
     found = np.empty((len(runs), 4), np.int32)
     size = (width * depth + 7) >> 3
-    restored = np.zeros(size, np.uint8)
+    restored = np.zeros(size + 64, np.uint8)
     count = 0
     for row in range(len(scanlines) // (size + 1)):
         first = row * (size + 1) + 1
@@ -31,7 +38,7 @@ def scan(scanlines: Bytes, width: int, depth: int, table: Int32Table, runs: Int3
             above = scanlines[first - size - 1 : first - 1]
             for index in range(size):
                 restored[index] = above[index]
-        _unfilter(scanlines, first, row_filter, restored)
+        _unfilter(scanlines, first, row_filter, restored, size)
         count = _scan_row(restored, 0, row, width, depth, found, count)
     return group(found, count, table, runs)
 
@@ -39,22 +46,14 @@ def scan(scanlines: Bytes, width: int, depth: int, table: Int32Table, runs: Int3
 @helper
 def _first_other(data: Bytes, index: int, end: int, byte: int) -> int:
     """The first index that does not hold `byte`, or `end`."""
-    same = np.uint64(byte) * _EVERY_BYTE
-    while index + 32 <= end and not (
-        (word_at(data, index) ^ same)
-        | (word_at(data, index + 8) ^ same)
-        | (word_at(data, index + 16) ^ same)
-        | (word_at(data, index + 24) ^ same)
-    ):
-        index += 32
-    while index + 8 <= end:
-        difference = word_at(data, index) ^ same
-        if difference:
-            return index + (trailing_zeros(difference) >> 3)
-        index += 8
+    while index < end and index + 64 <= len(data):
+        others = other_bytes(data, index, byte)
+        if others:
+            return min(end, index + trailing_zeros(others))
+        index += 64
     while index < end and data[index] == byte:
         index += 1
-    return index
+    return min(end, index)
 
 
 @helper
@@ -80,9 +79,8 @@ def _scan_row(
 
 
 @helper
-def _unfilter(scanlines: Bytes, first: int, row_filter: int, restored: Bytes) -> None:
+def _unfilter(scanlines: Bytes, first: int, row_filter: int, restored: Bytes, size: int) -> None:
     """Turn the row above, in `restored`, into this row."""
-    size = len(restored)
     index = left = above_left = 0
     while index < size:
         residual, above = np.int64(scanlines[first + index]), np.int64(restored[index])

@@ -1,11 +1,11 @@
 """A frame's objects as row runs: the one form in which masks are measured."""
 
 import enum
-import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
+import xxhash
 
 from vosmeter_common.native import Int32s, Int32Table, helper, kernel
 
@@ -45,8 +45,9 @@ class Shapes:
 
     def digest(self) -> bytes:
         """The same for the same pixels, however they were encoded."""
-        header = np.array([self.height, self.width, len(self.ids)], np.int32)
-        return hashlib.sha256(b"".join((header.data, self.table.data, self.runs.data))).digest()[:16]
+        return xxhash.xxh3_128_digest(
+            self.table.tobytes() + self.runs.tobytes(), self.height << 32 | self.width
+        )
 
     def only(self, ids: Iterable[int]) -> "Shapes":
         return of_objects(self.height, self.width, {each: self.runs_of(each) for each in ids})

@@ -1,4 +1,4 @@
-"""Operations on 64-bit words. In a kernel each is one processor instruction."""
+"""Operations on 64-bit words. In a kernel each is a processor instruction or two."""
 
 import numpy as np
 
@@ -20,3 +20,8 @@ def trailing_zeros(word: np.uint64) -> int:
 def word_at(data: Bytes, offset: int) -> np.uint64:
     """Eight bytes from any offset, the first one lowest."""
     return np.uint64(int.from_bytes(data[offset : offset + 8].tobytes(), "little"))
+
+
+def other_bytes(data: Bytes, offset: int, byte: int) -> np.uint64:
+    """Bit i tells whether `data[offset + i]` is not `byte`, for 64 bytes."""
+    return word_at(np.packbits(data[offset : offset + 64] != byte, bitorder="little"), 0)

@@ -6,6 +6,7 @@ from typing import Any
 import llvmlite.binding as llvm
 import numba
 import numpy as np
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, overload, register_jitable
@@ -35,20 +36,38 @@ _as_instruction(bits.leading_zeros, lambda builder, word: builder.ctlz(word, _DE
 _as_instruction(bits.trailing_zeros, lambda builder, word: builder.cttz(word, _DEFINED_AT_ZERO))
 
 
-def _load_word(_context: Any, data: Any, offset: Any) -> Any:
-    def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        array = context.make_array(data)(context, builder, arguments[0])
-        if context.enable_boundscheck:
-            for byte in (arguments[1], builder.add(arguments[1], arguments[1].type(7))):
-                cgutils.do_boundscheck(context, builder, byte, array.nitems)
-        word_pointer = context.get_value_type(types.uint64).as_pointer()
-        return builder.load(builder.bitcast(builder.gep(array.data, [arguments[1]]), word_pointer), align=1)
+def _loaded_bytes(context: Any, builder: Any, signature: Any, arguments: Any, count: int) -> Any:
+    """A vector of bytes, from the array and the offset that are the first two arguments."""
+    array, offset = context.make_array(signature.args[0])(context, builder, arguments[0]), arguments[1]
+    if context.enable_boundscheck:
+        for index in (offset, builder.add(offset, offset.type(count - 1))):
+            cgutils.do_boundscheck(context, builder, index, array.nitems)
+    vector = ir.VectorType(ir.IntType(8), count)
+    return builder.load(builder.bitcast(builder.gep(array.data, [offset]), vector.as_pointer()), align=1)
+
+
+def _word_at(_context: Any, data: Any, offset: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.bitcast(_loaded_bytes(context, builder, signature, arguments, 8), ir.IntType(64))
 
     return types.uint64(data, types.int64), emit
 
 
-_word_instruction = intrinsic(_load_word)
-overload(bits.word_at)(lambda data, offset: lambda data, offset: _word_instruction(data, offset))
+def _other_bytes(_context: Any, data: Any, offset: Any, byte: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        loaded = _loaded_bytes(context, builder, signature, arguments, 64)
+        first = builder.insert_element(loaded.type(None), arguments[2], cgutils.int32_t(0))
+        same = builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, 64)(None))
+        return builder.bitcast(builder.icmp_unsigned("!=", loaded, same), ir.IntType(64))
+
+    return types.uint64(data, types.int64, types.uint8), emit
+
+
+_WORD_AT, _OTHER_BYTES = intrinsic(_word_at), intrinsic(_other_bytes)
+overload(bits.word_at)(lambda data, offset: lambda data, offset: _WORD_AT(data, offset))
+overload(bits.other_bytes)(
+    lambda data, offset, byte: lambda data, offset, byte: _OTHER_BYTES(data, offset, byte)
+)
 
 
 def _argument(name: str, parameter: Parameter) -> str:

@@ -1,15 +1,28 @@
-"""F, contour accuracy, on bitmaps of 64 pixels a word. A word's lowest bit is its leftmost pixel."""
+"""F, contour accuracy."""
 
 import math
 
 import numpy as np
 
-from vosmeter_common.masks.shapes import ROW, START, STOP
-from vosmeter_common.native import Int32Table, WordTable, helper, popcount, trailing_zeros
+from vosmeter_common.masks.shapes import BOTTOM, LEFT, RIGHT
+from vosmeter_common.native import (
+    Bytes,
+    Int32s,
+    Int32Table,
+    Words,
+    helper,
+    leading_zeros,
+    popcount,
+    trailing_zeros,
+    word_at,
+)
+from vosmeter_server.measures.bitmap import ALL, ONE, Bitmap
 
-_ALL, _ONE, _NONE = np.uint64(2**64 - 1), np.uint64(1), np.uint64(0)
 # Columns of a disk: for each of its rows, the offset of that row, and of its first and last column.
 _DOWN, _FROM, _TO = range(3)
+# One load from any byte gives at least this many pixels from any bit.
+_LOADED = 56
+_NONE = np.uint64(0)
 
 
 @helper
@@ -36,94 +49,144 @@ def disk_of(radius: float) -> Int32Table:
 
 
 @helper
-def boundary_of(runs: Int32Table, height: int, width: int, first_word: int, words: int) -> WordTable:
-    """The boundary of a non-empty object, in the rows from the one above its top down to its last.
-
-    The bitmap spans `words` words from `first_word`, which must leave a spare one on either side.
-    """
-    top = runs[0, ROW] - 1
-    rows = runs[-1, ROW] + 1 - top
-    bitmap = np.zeros((rows + 1, words), np.uint64)
-    for run in range(len(runs)):
-        row, start = runs[run, ROW] - top, runs[run, START] - 64 * first_word
-        last = runs[run, STOP] - 1 - 64 * first_word
-        bits = _ALL << np.uint64(start & 63)
-        for word in range(start >> 6, last >> 6):
-            bitmap[row, word] |= bits
-            bits = _ALL
-        bitmap[row, last >> 6] |= bits & (_ALL >> np.uint64(63 - (last & 63)))
-    has_right = np.zeros(words, np.uint64)
-    for word in range(max(0, -first_word), words):
-        pixels = width - 1 - 64 * (first_word + word)
-        if pixels > 0:
-            has_right[word] = _ALL >> np.uint64(max(0, 64 - pixels))
-    boundary = np.zeros((rows, words), np.uint64)
-    for row in range(1 if top < 0 else 0, rows):
-        below = row if top + row == height - 1 else row + 1
-        for word in range(words - 1):
-            here, lower = bitmap[row, word], bitmap[below, word]
-            right = (here >> _ONE) | (bitmap[row, word + 1] << np.uint64(63))
-            lower_right = (lower >> _ONE) | (bitmap[below, word + 1] << np.uint64(63))
-            boundary[row, word] = (here ^ lower) | (((here ^ right) | (here ^ lower_right)) & has_right[word])
-    return boundary
+def reach_of(radius: float) -> int:
+    """No offset of the disk goes further, across or down."""
+    return math.ceil(radius)
 
 
 @helper
-def _bits_from(bitmap: WordTable, row: int, pixel: int) -> np.uint64:
-    """The 64 pixels from this one on."""
-    # Unsigned indices spare Numba's test for negative ones.
-    line, word, shift = np.uint64(row), np.uint64(pixel >> 6), np.uint64(pixel & 63)
-    high: np.uint64 = bitmap[line, word + _ONE] << _ONE << (np.uint64(63) - shift)
-    return high | (bitmap[line, word] >> shift)  # type: ignore[no-any-return]
+def margin_for(radius: float) -> int:
+    """What a bitmap needs on each side, so that a disk that touches its boundary lies within it."""
+    return 2 * reach_of(radius) + 2
 
 
 @helper
-def _within_reach(bitmap: WordTable, row: int, pixel: int, reach: int) -> np.uint64:
-    """Bit i tells whether any pixel from `pixel + i` to `pixel + i + reach` is set."""
-    covered = _bits_from(bitmap, row, pixel)
+def boundary_of(mask: Bitmap, height: int, width: int) -> tuple[Bitmap, int]:
+    """The boundary, and how many pixels it has."""
+    size = len(mask.words) - 1 - mask.row_words
+    boundary = np.zeros(len(mask.words), np.uint64)
+    _mark_differences(mask.words, mask.words[mask.row_words :], boundary[:size])
+    # Neighbours outside the frame are not compared.
+    rows = size // mask.row_words
+    if mask.top + rows == height:
+        last_row = mask.words[size - mask.row_words :]
+        _mark_differences(last_row, last_row, boundary[size - mask.row_words : size])
+    last_column, row_bits = width - 1 - mask.left, 64 * mask.row_words
+    for row in range(rows if mask.left < 0 or last_column < row_bits else 0):
+        if mask.left < 0:
+            bit = row * row_bits - 1 - mask.left
+            boundary[bit >> 6] &= ~(ONE << np.uint64(bit & 63))
+        if last_column < row_bits:
+            word, only = (row * row_bits + last_column) >> 6, ONE << np.uint64(last_column & 63)
+            below = word + (mask.row_words if mask.top + row < height - 1 else 0)
+            boundary[word] = (boundary[word] & ~only) | ((mask.words[word] ^ mask.words[below]) & only)
+    for word in range(mask.row_words if mask.top < 0 else 0):
+        boundary[word] = 0
+    pixels = 0
+    for word in range(size):
+        pixels += popcount(boundary[word])
+    return Bitmap(boundary, mask.row_words, mask.top, mask.left), pixels
+
+
+@helper
+def _mark_differences(upper: Words, lower: Words, marks: Words) -> None:
+    """The pixels that differ from their right, lower or lower-right neighbour."""
+    for word in range(len(marks)):
+        here, below = upper[word], lower[word]
+        right = (here >> ONE) | (upper[word + 1] << np.uint64(63))
+        below_right = (below >> ONE) | (lower[word + 1] << np.uint64(63))
+        marks[word] = (here ^ right) | (here ^ below) | (here ^ below_right)
+
+
+@helper
+def _bands(boundary: Bitmap, rows: int, shift: int) -> Words:
+    """One row for each 2**shift rows, with all that is set in those and in the bands above and below."""
+    row_words = boundary.row_words
+    bands = np.zeros(((rows >> shift) + 3) * row_words + 1, np.uint64)
+    for row in range(rows):
+        source, band = np.uint64(row * row_words), np.uint64((row >> shift) * row_words)
+        for word in range(np.uint64(row_words)):
+            bands[band + word] |= boundary.words[source + word]
+    for word in range(len(bands) - 2, row_words - 1, -1):
+        bands[word] |= bands[word - row_words] | (
+            bands[word - 2 * row_words] if word >= 2 * row_words else _NONE
+        )
+    return bands
+
+
+@helper
+def matched_pixels(own: Bitmap, other: Bitmap, other_box: Int32s, disk: Int32Table, reach: int) -> int:
+    """How many pixels of one boundary have a pixel of the other within the disk."""
+    own_rows, other_rows = len(own.words) // own.row_words - 1, other_box[BOTTOM] - other.top
+    first_row = max(0, other.top - reach - own.top)
+    end_row = min(own_rows, other_box[BOTTOM] + reach - own.top)
+    first_column, end_column = other_box[LEFT] - 1 - reach - own.left, other_box[RIGHT] + reach - own.left
+    shift = 64 - leading_zeros(np.uint64(reach - 1))
+    bands, pixels = _bands(other, other_rows, shift).view(np.uint8), other.words.view(np.uint8)
+    row_bits = 64 * other.row_words
+    matched = 0
+    for word in range(max(0, first_column >> 6), min(own.row_words, (end_column + 63) >> 6)):
+        within = ALL << np.uint64(max(0, first_column - 64 * word))
+        within &= ALL >> np.uint64(max(0, 64 * word + 64 - end_column))
+        column = 64 * word + own.left - other.left
+        for row in range(first_row, end_row):
+            untested = own.words[np.uint64(row * own.row_words + word)] & within
+            other_row = row + own.top - other.top
+            while untested:
+                # Most pixels without a match are far from one, which a look at their band shows.
+                bit, last = trailing_zeros(untested), 63 - leading_zeros(untested)
+                start = ((other_row >> shift) + 1) * row_bits + column + bit - reach
+                nearest = _first_set(bands, start, last - bit + 2 * reach)
+                if nearest < 0:
+                    break
+                if nearest > 2 * reach:
+                    untested &= ALL << np.uint64(bit + nearest - 2 * reach)
+                    continue
+                also = _matched_along(pixels, other_rows, row_bits, other_row, column + bit, disk)
+                tested = ALL >> np.uint64(63 - min(63, bit + max(0, also)))
+                matched += popcount(untested & tested) if also >= 0 else 0
+                untested &= ~tested
+    return matched
+
+
+@helper
+def _window(bits: Bytes, first: int, span: int) -> np.uint64:
+    """The bits from `first` to `first + span`, or as many of them as one load gives."""
+    mask = ALL >> np.uint64(63 - min(span, _LOADED - 1))
+    return (word_at(bits, first >> 3) >> np.uint64(first & 7)) & mask
+
+
+@helper
+def _first_set(bits: Bytes, first: int, span: int) -> int:
+    """How far from `first` the first set bit lies, if no further than `span`; else -1."""
     done = 0
-    while covered and done < min(reach, 63):
-        step = min(done + 1, reach - done)
-        covered |= covered >> np.uint64(step)
-        done += step
-    for offset in range(64, 64 + reach, 64):
-        beyond = _bits_from(bitmap, row, pixel + offset)
-        if beyond:
-            first_covered = max(0, offset + trailing_zeros(beyond) - reach)
-            return covered | (_ALL << np.uint64(first_covered)) if first_covered < 64 else covered
-    return covered
+    while done <= span:
+        found = _window(bits, first + done, span - done)
+        if found:
+            return done + trailing_zeros(found)
+        done += _LOADED
+    return -1
 
 
 @helper
-def _matched_share(own: WordTable, other: WordTable, rows_down: int, disk: Int32Table) -> float:
-    """The share of `own` that has a pixel of `other` within the disk. `own` starts `rows_down` lower."""
-    total = missed = 0
-    for row in range(own.shape[0]):
-        for word in range(own.shape[1]):
-            unmatched = own[row, word]
-            if unmatched == _NONE:
-                continue
-            total += popcount(unmatched)
-            for line in range(len(disk)):
-                other_row = row + rows_down + disk[line, _DOWN]
-                if 0 <= other_row < len(other):
-                    reach = disk[line, _TO] - disk[line, _FROM]
-                    unmatched &= ~_within_reach(other, other_row, 64 * word + disk[line, _FROM], reach)
-                    if unmatched == _NONE:
-                        break
-            missed += popcount(unmatched)
-    return (total - missed) / total
+def _matched_along(other: Bytes, rows: int, row_bits: int, row: int, column: int, disk: Int32Table) -> int:
+    """If this place has a match, how many further places to its right have the same; else -1."""
+    for line in range(len(disk)):
+        other_row = row + disk[line, _DOWN]
+        if 0 <= other_row < rows:
+            first, span = (
+                other_row * row_bits + column + disk[line, _FROM],
+                disk[line, _TO] - disk[line, _FROM],
+            )
+            found = _window(other, first, span)
+            if found:
+                return 63 - leading_zeros(found)
+            further = _first_set(other, first + _LOADED, span - _LOADED)
+            if further >= 0:
+                return _LOADED + further
+    return -1
 
 
 @helper
-def contour_accuracy(prediction: WordTable, truth: WordTable, rows_down: int, disk: Int32Table) -> float:
-    """F of two non-empty boundaries over the same words, padded by `margin_words` of the disk's radius."""
-    precision = _matched_share(prediction, truth, rows_down, disk)
-    recall = _matched_share(truth, prediction, -rows_down, disk)
+def contour_accuracy(precision: float, recall: float) -> float:
     return 2 * precision * recall / (precision + recall) if precision + recall else 0.0
-
-
-@helper
-def margin_words(radius: float) -> int:
-    """How many empty words a bitmap needs on each side, so that no look past a boundary leaves it."""
-    return int(radius + 2) // 64 + 2

@@ -17,7 +17,15 @@ from vosmeter_common.masks.shapes import (
     Shapes,
 )
 from vosmeter_common.native import Float64s, Float64Table, Int32s, Int32Table, helper, kernel
-from vosmeter_server.measures.contour import boundary_of, contour_accuracy, disk_of, margin_words
+from vosmeter_server.measures.bitmap import Bitmap, painted
+from vosmeter_server.measures.contour import (
+    boundary_of,
+    contour_accuracy,
+    disk_of,
+    margin_for,
+    matched_pixels,
+    reach_of,
+)
 from vosmeter_server.measures.extent import EXTENT_COLUMNS, measure_extent
 from vosmeter_server.measures.region import region_similarity, shared_pixels
 
@@ -70,23 +78,31 @@ def _compare(
     measure_extent(truths, truth_runs, height, width, extent)
     pairs = _pairs(predicted, truths, radius, all_pairs, len(scores))
     absent = np.zeros(truths.shape[1], np.int32)
-    for index in range(len(pairs)):
-        truth = truths[pairs[index, 0]] if pairs[index, 0] != NOBODY else absent
-        guess = predicted[pairs[index, 1]] if pairs[index, 1] != NOBODY else absent
-        own_truth, own_guess = _runs(truth_runs, truth), _runs(predicted_runs, guess)
-        row = scores[index]
-        row[TRUTH_ID] = truth[ID] if truth[AREA] else NOBODY if all_pairs else guess[ID]
-        row[PREDICTED_ID] = guess[ID] if guess[AREA] else NOBODY if all_pairs else truth[ID]
-        row[TRUTH_AREA], row[PREDICTED_AREA] = truth[AREA], guess[AREA]
-        row[J] = region_similarity(shared_pixels(own_guess, own_truth), guess[AREA], truth[AREA], adaptive)
-        row[RIVAL] = NOBODY
-        if truth[AREA] and row[J] < 0.25 and not all_pairs:
-            row[RIVAL] = _rival(truth, own_truth, predicted, predicted_runs)
-        row[F] = row[F_NEW] = np.nan
-        if radius:
-            row[F], row[F_NEW] = _contours(
-                guess, own_guess, truth, own_truth, height, width, radius, adaptive
+    first = 0
+    while first < len(pairs):
+        end = first + 1
+        while end < len(pairs) and pairs[end, 0] == pairs[first, 0]:
+            end += 1
+        truth = truths[pairs[first, 0]] if pairs[first, 0] != NOBODY else absent
+        own_truth = _runs(truth_runs, truth)
+        true = boundary_of(painted(truth, own_truth, margin_for(radius)), height, width)
+        for index in range(first, end):
+            guess = predicted[pairs[index, 1]] if pairs[index, 1] != NOBODY else absent
+            own_guess = _runs(predicted_runs, guess)
+            row = scores[index]
+            row[TRUTH_ID] = truth[ID] if truth[AREA] else NOBODY if all_pairs else guess[ID]
+            row[PREDICTED_ID] = guess[ID] if guess[AREA] else NOBODY if all_pairs else truth[ID]
+            row[TRUTH_AREA], row[PREDICTED_AREA] = truth[AREA], guess[AREA]
+            row[J] = region_similarity(
+                shared_pixels(own_guess, own_truth), guess[AREA], truth[AREA], adaptive
             )
+            row[RIVAL] = NOBODY
+            if truth[AREA] and row[J] < 0.25 and not all_pairs:
+                row[RIVAL] = _rival(truth, own_truth, predicted, predicted_runs)
+            row[F] = row[F_NEW] = np.nan
+            if radius:
+                row[F], row[F_NEW] = _contours(guess, own_guess, truth, true, height, width, radius, adaptive)
+        first = end
     return len(pairs)
 
 
@@ -140,7 +156,7 @@ def _contours(
     guess: Int32s,
     own_guess: Int32Table,
     truth: Int32s,
-    own_truth: Int32Table,
+    true: tuple[Bitmap, int],
     height: int,
     width: int,
     radius: float,
@@ -154,15 +170,18 @@ def _contours(
     if not (guess_has_boundary and truth_has_boundary and _are_near(guess, truth, radius)):
         score = 0.0 if guess_has_boundary or truth_has_boundary else 1.0
         return score, score
-    first_word = (min(guess[LEFT], truth[LEFT]) - 1 >> 6) - margin_words(radius)
-    words = (max(guess[RIGHT], truth[RIGHT]) >> 6) + 1 + margin_words(radius) - first_word
-    guessed = boundary_of(own_guess, height, width, first_word, words)
-    true = boundary_of(own_truth, height, width, first_word, words)
-    rows_down = guess[TOP] - truth[TOP]
-    small_radius = math.ceil(0.1 * math.sqrt(truth[AREA]))
+    guessed = boundary_of(painted(guess, own_guess, margin_for(radius)), height, width)
+    small_radius = float(math.ceil(0.1 * math.sqrt(truth[AREA])))
     is_small = adaptive and small_radius < radius
-    disk = disk_of(radius if adaptive and not is_small else float(math.ceil(radius)))
-    score = contour_accuracy(guessed, true, rows_down, disk)
-    return score, contour_accuracy(
-        guessed, true, rows_down, disk_of(float(small_radius))
-    ) if is_small else score
+    score = _f(guess, guessed, truth, true, radius if adaptive and not is_small else float(math.ceil(radius)))
+    return score, _f(guess, guessed, truth, true, small_radius) if is_small else score
+
+
+@helper
+def _f(
+    guess: Int32s, guessed: tuple[Bitmap, int], truth: Int32s, true: tuple[Bitmap, int], radius: float
+) -> float:
+    disk, reach = disk_of(radius), reach_of(radius)
+    precision = matched_pixels(guessed[0], true[0], truth, disk, reach) / guessed[1]
+    recall = matched_pixels(true[0], guessed[0], guess, disk, reach) / true[1]
+    return contour_accuracy(precision, recall)
