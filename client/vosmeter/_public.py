@@ -6,6 +6,10 @@ from vosmeter.flickering.report import FlickerReport
 from vosmeter.flickering.search import flicker
 from vosmeter.hosted.blocking import Run
 from vosmeter.hosted.values import DatasetInfo, Manifest, RunInfo, RunStatus
+from vosmeter.reports.comparison import Comparison, compare
+from vosmeter.reports.correlation import correlations
+from vosmeter.reports.html.report import write_report
+from vosmeter.reports.methods import method_table
 from vosmeter_common.errors import (
     AbandonedError,
     AuthenticationError,
@@ -31,6 +35,7 @@ __all__ = [
     "AbandonedError",
     "AuthenticationError",
     "Client",
+    "Comparison",
     "ConflictError",
     "DatasetInfo",
     "DeadlineError",
@@ -61,8 +66,12 @@ __all__ = [
     "Tls",
     "UnavailableError",
     "VosmeterError",
+    "compare",
     "connect",
+    "correlations",
     "embedded",
     "evaluate",
     "flicker",
+    "method_table",
+    "write_report",
 ]

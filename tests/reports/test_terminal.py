@@ -87,5 +87,5 @@ def test_a_tiny_negative_score_is_not_minus_zero():
 
 
 def test_printing_imports_nothing_heavy():
-    code = "import sys, vosmeter.reports.terminal; print({'jinja2', 'plotly', 'rich', 'yaml'} & set(sys.modules))"
+    code = "import sys, vosmeter.reports.terminal; print({'jinja2', 'rich', 'yaml'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

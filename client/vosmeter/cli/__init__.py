@@ -10,7 +10,21 @@ from vosmeter_common import __version__
 from vosmeter_common.errors import VosmeterError
 
 # Each is a module of this package with a click command named `command`.
-_COMMANDS = ("demo", "eval", "check", "flicker", "serve", "health", "submit", "runs", "leaderboard", "token")
+_COMMANDS = (
+    "demo",
+    "eval",
+    "check",
+    "compare",
+    "table",
+    "report",
+    "flicker",
+    "serve",
+    "health",
+    "submit",
+    "runs",
+    "leaderboard",
+    "token",
+)
 
 
 class _Commands(click.Group):

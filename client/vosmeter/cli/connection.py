@@ -1,5 +1,6 @@
 """The options of every command that can use a server."""
 
+import contextlib
 import functools
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
@@ -13,14 +14,18 @@ Command = Callable[..., None]
 _FILE = click.Path(exists=True, dir_okay=False)
 
 
-def with_client(*, needs_server: bool = False) -> Callable[[Command], Command]:
-    """Add the connection options, and pass the command an open `client` in their place."""
+def with_client(*, needs_server: bool = False, scores: bool = True) -> Callable[[Command], Command]:
+    """Add the connection options, and pass the command an open `client` in their place.
+
+    A command that `scores` nothing gets None without --server.
+    """
+    is_embeddable = scores and not needs_server
     options = [
         click.option(
             "--server",
             metavar="HOST:PORT[,HOST:PORT]",
             required=needs_server,
-            help="The server's replicas." if needs_server else "Score on a server, not in this process.",
+            help="Score on a server, not in this process." if is_embeddable else "The server's replicas.",
         ),
         click.option("--token", envvar="VOSMETER_TOKEN", show_envvar=True, help="Your access token."),
         click.option("--tls", is_flag=True, help="Use TLS, trusting the public authorities."),
@@ -28,7 +33,7 @@ def with_client(*, needs_server: bool = False) -> Callable[[Command], Command]:
         click.option("--tls-cert", type=_FILE, help="Your certificate, for mutual TLS."),
         click.option("--tls-key", type=_FILE, help="Its private key."),
     ]
-    if not needs_server:
+    if is_embeddable:
         text = "Threads that score in this process.  [default: one for each CPU]"
         options.append(click.option("--workers", type=click.IntRange(min=1), help=text))
 
@@ -36,7 +41,8 @@ def with_client(*, needs_server: bool = False) -> Callable[[Command], Command]:
         @functools.wraps(command)
         def connected(**arguments: Any) -> None:
             names = ("server", "token", "tls", "tls_ca", "tls_cert", "tls_key", "workers")
-            with _client(*(arguments.pop(name, None) for name in names)) as client:
+            server, *others = (arguments.pop(name, None) for name in names)
+            with _client(server, *others) if scores or server else contextlib.nullcontext() as client:
                 command(client=client, **arguments)
 
         return functools.reduce(lambda function, option: option(function), reversed(options), connected)

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 @click.option(
     "--csv", "csv_folder", type=OutputPath(folder=True), help="Write the benchmark's own files here."
 )
+@click.option("--html", "html_path", type=OutputPath(), help="Write a report with charts and pictures.")
 @conversion_options
 @with_client()
 def command(
@@ -47,6 +48,7 @@ def command(
     attributes: str | None,
     json_path: str | None,
     csv_folder: str | None,
+    html_path: str | None,
     conversions: "Conversions",
 ) -> None:
     """Score PREDICTION against TRUTH.
@@ -81,4 +83,8 @@ def command(
             write_text(Path(csv_folder, name), text)
     if json_path:
         write_json(result.to_dict(), json_path)
+    if html_path:
+        from vosmeter.reports.html.report import evaluation_report
+
+        write_text(html_path, evaluation_report(evaluation))
     print_result(result, err=json_path == "-")

@@ -57,7 +57,7 @@ class Comparison:
         tolerated = max_drop if isinstance(max_drop, Mapping) else dict.fromkeys(self.headline, max_drop)
         drops = {name: self._drop(name, confident) for name in tolerated}
         if not all(0 <= each <= 1 for each in tolerated.values()):
-            raise refusal(Reason.BAD_OPTION, "a tolerated drop is between 0 and 1, as the scores are")
+            raise refusal(Reason.BAD_OPTION, "a tolerated drop is between 0 and 1, not in percent")
         return {name: drop for name, drop in drops.items() if drop > tolerated[name]}
 
     def to_dict(self) -> dict[str, Any]:

@@ -43,7 +43,7 @@ class TagSpellings:
         """Reads `FM, OCC`, `FM OCC`, `['FM', 'OCC']` and `fast motion; low light`."""
         if cell.casefold() in _NOTHING:
             return []
-        tags = []
+        tags: list[str] = []
         for piece in re.split(r"[,;|/\r\n]", cell):
             phrase = piece.strip().strip("[]'\". ")
             words = phrase.split()
