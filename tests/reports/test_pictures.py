@@ -30,7 +30,7 @@ def save(folder, frames, ending="png"):
 def letter(red, _green, blue):
     if abs(red - blue) > 80:
         return "e" if red > blue else "m"
-    return "b" if red > 140 else "v" if red > 80 else "."
+    return "b" if red > 140 else "v" if red > 50 else "."
 
 
 @pytest.fixture

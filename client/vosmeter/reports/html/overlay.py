@@ -80,4 +80,4 @@ def _video_frame(
             view = image.convert("L").resize(size, Image.Resampling.BILINEAR, part)
     except (OSError, Image.DecompressionBombError):
         return None  # it is only a backdrop, and no score rests on it
-    return ImageEnhance.Brightness(view).enhance(0.8).convert("RGB")
+    return ImageEnhance.Brightness(view).enhance(0.6).convert("RGB")
