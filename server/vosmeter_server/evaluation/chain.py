@@ -1,6 +1,7 @@
 """T between neighbouring frames, whatever the order in which they come."""
 
 import threading
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from vosmeter_common.errors import Reason, VosmeterError, refusal
@@ -13,10 +14,26 @@ PairScores = dict[int, float | Undefined]
 
 @dataclass(slots=True)
 class _Described:
-    contours: dict[int, Contour | Undefined] | None
+    contours: Mapping[int, Contour | Undefined] | None
     """None for a frame without masks, which is in no pair."""
     nbytes: int = 0
     open_sides: int = 0
+
+
+class _OnDemand(Mapping[int, Contour | Undefined]):
+    """Keeps a frame's runs alone, and describes an object each time it is asked for."""
+
+    def __init__(self, shapes: Shapes) -> None:
+        self._shapes = shapes
+
+    def __getitem__(self, object_id: int) -> Contour | Undefined:
+        return describe(self._shapes.runs_of(object_id))
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._shapes.ids)
+
+    def __len__(self) -> int:
+        return len(self._shapes.ids)
 
 
 def too_many_waiting() -> VosmeterError:
@@ -36,10 +53,13 @@ class Chain:
         self._earliest: dict[int, tuple[Shapes | None, _Described]] = {}
         self._lock = threading.Lock()
 
-    def link(self, position: int, shapes: Shapes | None, truth: Shapes | None, *, is_prompt: bool) -> None:
-        this = _described(shapes)
-        if is_prompt:
-            this.nbytes = 0  # a limit must not reveal the size of hidden truth
+    def link(
+        self, position: int, shapes: Shapes | None, truth: Shapes | None, sent_bytes: int | None
+    ) -> None:
+        """Hidden truth bears on the contours, so there a frame waits as runs, and counts as `sent_bytes`."""
+        this = (
+            _described(shapes) if sent_bytes is None else _Described(shapes and _OnDemand(shapes), sent_bytes)
+        )
         with self._lock:
             before, after = self._meet(position - 1), self._meet(position + 1)
             this.open_sides = (before is None and position > 0) + (

@@ -89,7 +89,7 @@ class Meter:
             compared = time.perf_counter()
             work.compare_seconds = compared - started
             if work.is_certain and not work.is_repeat:
-                self._watch(work.position, prediction, truth)
+                self._watch(work.position, work.prediction, prediction, truth)
             work.t_seconds = time.perf_counter() - compared
         except VosmeterError as error:
             work.note(error, "prediction")
@@ -154,15 +154,16 @@ class Meter:
         )
         return prediction, truth and compared[1]
 
-    def _watch(self, position: int, prediction: Shapes | None, truth: Shapes | None) -> None:
+    def _watch(
+        self, position: int, sent: Decoded | None, prediction: Shapes | None, truth: Shapes | None
+    ) -> None:
         if self.flicker is not None and prediction is not None:
             self.flicker.see(position, prediction)
         if self.chain is None:
             return
-        shapes, is_prompt = prediction, False
+        shapes = prediction
         if truth is not None and self._protocol.skips_ends:
             prompted = self.timeline.objects_starting_at(self.timeline.number(position))
-            is_prompt = position == 0 or bool(prompted)
             if position == 0:
                 shapes = truth
             elif prompted:
@@ -170,7 +171,8 @@ class Meter:
                 shapes = of_objects(
                     truth.height, truth.width, objects | {i: truth.runs_of(i) for i in prompted}
                 )
-        self.chain.link(position, shapes, truth, is_prompt=is_prompt)
+        sent_bytes = sent.shapes.nbytes if sent else 0
+        self.chain.link(position, shapes, truth, sent_bytes if self.is_hidden else None)
 
 
 def _digests(sent: Decoded | None, read: Shapes | None) -> tuple[bytes | None, bytes | None]:

@@ -5,8 +5,9 @@ import threading
 
 from vosmeter_common.datasets import SequenceFiles
 from vosmeter_common.errors import Reason, VosmeterError, refusal
+from vosmeter_common.masks.colours import ID_OF_GREY
 from vosmeter_common.masks.decoding import decode
-from vosmeter_common.masks.shapes import Decoded
+from vosmeter_common.masks.shapes import Decoded, Source
 
 logger = logging.getLogger("vosmeter.hosting")
 
@@ -34,14 +35,25 @@ class CachedFrames:
         self._files, self._budget = files, budget
         self._kept: dict[int, Decoded] = {}
         self._digests: dict[int, bytes] = {}
+        self._is_coloured = False
 
     def add(self, number: int, decoded: Decoded) -> None:
+        self._is_coloured |= decoded.source is Source.COLOURED
         if number in self._kept or self._budget.take(decoded.shapes.nbytes + _OBJECT_BYTES):
             self._kept[number] = decoded
         else:
             self._digests[number] = decoded.shapes.digest()
 
     def read(self, number: int) -> Decoded:
+        decoded = self._stored(number)
+        if decoded.source is not Source.COLOURLESS:
+            return decoded
+        # A stream would hold frames back to learn what the greys are, which its limits would then show.
+        if self._is_coloured:
+            return Decoded(decoded.shapes.renamed(ID_OF_GREY), Source.COLOURED)
+        return Decoded(decoded.shapes, Source.GREY)
+
+    def _stored(self, number: int) -> Decoded:
         if number in self._kept:
             return self._kept[number]
         try:
