@@ -1,6 +1,7 @@
 """What the sync and asyncio APIs share: everything but how they wait."""
 
 import abc
+import functools
 import operator
 import weakref
 from collections.abc import Callable, Iterable
@@ -132,7 +133,7 @@ class ClientShell(abc.ABC, Generic[Opened]):
     def open(self, config: SequenceConfig, on_scores: OnScores | None = None) -> Opened:
         stream = Stream(self._transport, config, on_scores)
         self._streams.add(stream)
-        return self._opened(stream, lambda: self._protocol_of(config))
+        return self._opened(stream, functools.cache(lambda: self._protocol_of(config)))
 
     def close(self) -> None:
         """Abandons the sequences that are still open."""
@@ -144,10 +145,6 @@ class ClientShell(abc.ABC, Generic[Opened]):
     def _opened(self, stream: Stream, protocol: Callable[[], str]) -> Opened: ...
 
     def _protocol_of(self, config: SequenceConfig) -> str:
-        if config.protocol is None and (config.dataset is not None or config.run is not None):
-            raise refusal(
-                Reason.BAD_OPTION, "add_logits needs the data set's protocol=", sequence=config.name
-            )
         return config.protocol or DEFAULT_PROTOCOL
 
 

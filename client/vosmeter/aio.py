@@ -44,6 +44,12 @@ class Sequence(SequenceShell[Awaitable[Pending]]):
     """Leaving its `async with` block finishes it; an exception or a cancellation inside abandons it."""
 
     async def __aenter__(self) -> "Sequence":
+        if self._stream.config.dataset is not None:
+            try:
+                await asyncio.to_thread(self._protocol)  # or add_logits would ask the server on the loop
+            except BaseException:
+                self.abandon()
+                raise
         return self
 
     async def __aexit__(self, kind: type[BaseException] | None, *_: object) -> None:

@@ -21,6 +21,7 @@ def address(tmp_path_factory, truth):
     (folder / "tags.csv").write_text("sequence,tags\nclip-00,OCC\nclip-01,FM\n")
     one = {"path": truth, "sequences": ["clip-00"]}
     datasets = {"one": one, "board": one, "tagged": {"path": truth, "attributes": "tags.csv"}}
+    datasets["overlaps"] = one | {"protocol": "sav"}
     with Server("--config", config_file(folder, datasets=datasets), "--dataset", f"val={truth}") as server:
         yield server.address
 
@@ -50,6 +51,25 @@ def test_a_stream_uses_hosted_truth_without_a_run(scorer, expected):
         answers = [sequence.add(number, labels) for number, labels in enumerate(PREDICTIONS["clip-00"])]
     assert answers[1].result().objects[1].j == expected["objects"][0]["J"]["values"][0]
     assert vosmeter.Result.of([sequence.result]).to_dict()["objects"] == expected["objects"][:2]
+
+
+@pytest.mark.parametrize(("dataset", "j"), [("one", 0), ("overlaps", 1)])
+def test_logits_follow_the_data_sets_protocol_unasked(scorer, address, dataset, j):
+    """Object 1 wins every pixel, so object 2 is left only where overlaps are kept."""
+    logits = [np.stack([np.full(each.shape, 9.0), (each == 2) - 0.5]) for each in TRUTH["clip-00"]]
+    with scorer.sequence("clip-00", dataset=dataset) as sequence:
+        for number, each in enumerate(logits):
+            sequence.add_logits(number, each, ids=[1, 2])
+    assert sequence.result.objects[1].j.mean == j
+
+    async def main():
+        async with vosmeter.aio.connect(address) as client:
+            async with client.sequence("clip-00", dataset=dataset) as awaited:
+                for number, each in enumerate(logits):
+                    await awaited.add_logits(number, each, ids=[1, 2])
+            return awaited.result
+
+    assert asyncio.run(main()) == sequence.result
 
 
 @pytest.mark.parametrize(

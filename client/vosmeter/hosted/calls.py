@@ -11,7 +11,7 @@ from vosmeter._transport import Transport
 from vosmeter.hosted.values import DatasetInfo, Manifest, Prompts, RunInfo, RunStatus, SequenceManifest
 from vosmeter_common.errors import Problem, Reason, error_of, refusal
 from vosmeter_common.results import Provenance, Result, Summary
-from vosmeter_common.stream import checked_measures
+from vosmeter_common.stream import RunBinding, checked_measures
 from vosmeter_common.wire.requests import dump_measure_names, load_measure_names
 from vosmeter_common.wire.responses import load_measures, load_result
 from vosmeter_common.wire.v1 import datasets_pb2, runs_pb2
@@ -28,6 +28,14 @@ class Calls:
 
     def datasets(self) -> list[DatasetInfo]:
         return [_dataset(each) for each in self._call("ListDatasets").datasets]
+
+    def protocol_of_dataset(self, dataset: str) -> str:
+        # The list is far shorter than a manifest, which is left to say what is not found.
+        listed = {each.name: each for each in self.datasets()}
+        return (listed.get(dataset) or self.manifest(dataset).dataset).protocol
+
+    def protocol_of_run(self, run: RunBinding) -> str:
+        return _run(self._call("GetRun", run={"id": run.run_id, "store_id": run.store_id}).run).protocol
 
     def manifest(self, dataset: str) -> Manifest:
         pages = list(self._pages("GetManifest", dataset=dataset))

@@ -22,6 +22,13 @@ class HostedShell(ClientShell[Opened]):
 
         return Calls(self._transport)
 
+    def _protocol_of(self, config: SequenceConfig) -> str:
+        if config.protocol is None and config.run is not None:
+            return self._calls.protocol_of_run(config.run)
+        if config.protocol is None and config.dataset is not None:
+            return self._calls.protocol_of_dataset(config.dataset)
+        return super()._protocol_of(config)
+
 
 class RunShell(Generic[Opened]):
     def __init__(self, client: HostedShell[Opened], info: RunInfo, on_conflict: OnConflict) -> None:
