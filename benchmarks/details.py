@@ -1,0 +1,77 @@
+"""The figures that are no cell of the matrix: latency, scaling, file forms and start-up."""
+
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks import inputs, timing
+from benchmarks.inputs import Input
+from tests.support.data import DATA
+from tests.support.servers import Server
+
+Rows = Iterator[tuple[str, str]]
+
+
+def rows(folder: Path, seed: int, repeats: int) -> Rows:
+    masks = inputs.davis(folder / "details", seed)
+    yield from _streams(masks)
+    yield from _scaling(masks, folder, seed, repeats)
+    yield from _forms(masks, folder, repeats)
+    yield "`vosmeter --help`", f"{timing.command(repeats, '--help').seconds:.2f} s"
+    cold = timing.process(timing.VOSMETER, "demo", env={"VOSMETER_CACHE_DIR": str(folder / "kernels")})
+    yield "compiling every kernel", f"{cold.seconds - timing.command(1, 'demo').seconds:.0f} s"
+
+
+def _eval_seconds(repeats: int, *arguments: object) -> float:
+    return timing.command(repeats, "eval", *arguments, "--measures", "J,F").seconds
+
+
+def _streams(masks: Input) -> Rows:
+    with Server() as server:
+        where = masks.truth, masks.prediction, server.address
+        for measures in ("J,F", "J,F,T"):
+            adding, whole = timing.in_client("latency", *where, measures)
+            yield (
+                f"one awaited frame, {measures}",
+                f"{1e3 * whole:.2f} ms, of which `add` {1e3 * adding:.2f} ms",
+            )
+        rates = {}
+        for streams in (4, 16, 256):
+            rates[streams] = timing.in_client("throughput", *where, streams)
+            share, mib = rates[streams] / max(rates.values()), timing.memory_mib("VmHWM", server.process.pid)
+            figure = f"{rates[streams]:.0f} frames/s, {share:.0%} of the best so far; server {mib:.0f} MiB"
+            yield f"{streams} streams at once, J,F", figure
+
+
+def _scaling(masks: Input, folder: Path, seed: int, repeats: int) -> Rows:
+    for measures in ("J,F", "J,F,T"):
+        one, two = (
+            timing.in_client("started", masks.truth, masks.prediction, each, measures) for each in (1, 2)
+        )
+        yield f"two workers against one, {measures}, started", f"{one / two:.2f}×"
+    clips = [inputs.looped(f"{frames}-loop", folder, seed, frames) for frames in (1_000, 10_000)]
+    short, long = (timing.command(repeats, "eval", each.truth, each.prediction) for each in clips)
+    growth = f"{long.seconds / short.seconds:.1f}× the time, {long.mib - short.mib:+.0f} MiB"
+    yield "10,000 frames against 1,000, whole `eval`", growth
+
+
+def _forms(masks: Input, folder: Path, repeats: int) -> Rows:
+    plain, *others = timing.in_client("write_forms", masks.truth, masks.prediction, folder / "forms")
+    pairs = {
+        form: [folder / "forms" / form / side for side in ("truth", "prediction")]
+        for form in (plain, *others)
+    }
+    pairs["zipped"] = [Path(shutil.make_archive(str(side), "zip", side)) for side in pairs[plain]]
+    seconds = {form: _eval_seconds(repeats, *pair) for form, pair in pairs.items()}
+    yield from (
+        (f"{form} against {plain}", f"{seconds[form] / seconds[plain]:.2f}×") for form in list(pairs)[1:]
+    )
+    if DATA.is_dir():
+        truth, proposals = (
+            inputs.unzipped(name, folder) for name in ("davis2017-val", "rvos-davis2017-unsupervised")
+        )
+        matched = _eval_seconds(repeats, truth, proposals, "--protocol", "davis2017-unsupervised")
+        yield (
+            "RVOS unsupervised against OSVOS",
+            f"{matched / _eval_seconds(repeats, truth, masks.prediction):.2f}×",
+        )
