@@ -166,6 +166,13 @@ def test_a_team_keeps_a_bounded_number_of_runs(store, monkeypatch):
         opened(store, "another")
 
 
+def test_a_run_records_a_bounded_number_of_conversions(store):
+    run = opened(store)
+    store.add_conversions(run.id, [str(number) for number in range(runs.MAX_CONVERSIONS)])
+    with pytest.raises(errors.InvalidInputError, match="conversions"):
+        store.add_conversions(run.id, ["one more"])
+
+
 def test_an_outage_is_unavailable_and_passes(postgres, caplog):
     store = RunStore(postgres.new_database())
     run = opened(store)

@@ -1,7 +1,6 @@
 """The contract, spoken with the generated stubs alone."""
 
 import json
-import queue
 import signal
 
 import grpc
@@ -13,7 +12,18 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from tests.support import png_writer
 from tests.support.cli import run_cli
 from tests.support.servers import Server, eventually
-from tests.support.streams import Request, call, config, converse, finish, frame, raw, reason_of, square
+from tests.support.streams import (
+    Request,
+    call,
+    config,
+    converse,
+    finish,
+    frame,
+    held_open,
+    raw,
+    reason_of,
+    square,
+)
 from vosmeter_common import limits
 from vosmeter_common.wire.v1.masks_pb2 import Mask
 
@@ -44,16 +54,6 @@ def small_server():
 
 def health_of(channel):
     return health_pb2_grpc.HealthStub(channel).Check(health_pb2.HealthCheckRequest(), timeout=30).status
-
-
-def held_open(channel):
-    """A call whose first frame has been answered, and the queue that feeds it."""
-    requests = queue.SimpleQueue()
-    made = call(channel, iter(requests.get, None))
-    for request in WHOLE[:2]:
-        requests.put(request)
-    next(made)
-    return made, requests
 
 
 def test_every_frame_is_answered_in_order_and_the_summary_comes_last(channel):

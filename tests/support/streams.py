@@ -1,5 +1,7 @@
 """Small sequences, and the protocol spoken without the SDK."""
 
+import queue
+
 import grpc
 import numpy as np
 
@@ -54,6 +56,16 @@ def finish(frames_sent):
 
 def call(channel, requests):
     return scorer_pb2_grpc.ScorerServiceStub(channel).ScoreSequence(iter(requests), timeout=120)
+
+
+def held_open(channel):
+    """A call whose first frame has been answered, and the queue that feeds it."""
+    requests = queue.SimpleQueue()
+    made = call(channel, iter(requests.get, None))
+    for request in (config(), frame(0)):
+        requests.put(request)
+    next(made)
+    return made, requests
 
 
 def converse(channel, requests):

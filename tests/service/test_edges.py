@@ -1,0 +1,98 @@
+"""Limits of a stream and of the server, at their edge and just past it."""
+
+import signal
+
+import grpc
+import numpy as np
+import pytest
+
+from tests.support import png_writer
+from tests.support.servers import Server
+from tests.support.streams import config, converse, finish, frame, held_open, raw, reason_of, scored, square
+from vosmeter import LimitError, Reason, VosmeterError, connect
+from vosmeter_common.limits import (
+    MAX_FRAME_NUMBER,
+    MAX_ID,
+    MAX_MESSAGE_BYTES,
+    MAX_NAME_LENGTH,
+    MAX_OBJECTS,
+    MAX_PIXELS,
+    MAX_SIDE,
+)
+from vosmeter_common.wire.v1.masks_pb2 import Mask
+
+MAX_CHUNKS = 100_000
+
+
+def clip_of(mask, first=0, **fields):
+    return [config(**fields), *(frame(first + step, mask, mask) for step in range(3)), finish(3)]
+
+
+def with_id(value):
+    return clip_of(raw(square().astype(np.uint32) * np.uint32(value)))
+
+
+def of_size(height, width):
+    runs = {"lengths": np.array([1, height * width - 1], "<u4").tobytes(), "labels": b"\1\0"}
+    return clip_of(Mask(runs=runs | {"height_pixels": height, "width_pixels": width, "bytes_per_label": 1}))
+
+
+def with_chunks(count):
+    file = png_writer.png_of(square())  # it has five
+    padding = png_writer.chunk(b"tEXt", b"a\0") * (count - 5)
+    return clip_of(Mask(png=file[:-12] + padding + file[-12:]))
+
+
+def with_ids_over_frames(count):
+    halves = np.array_split(np.arange(1, count + 1, dtype=np.uint16), 2)
+    first, second = (raw(np.resize(each, (1, MAX_OBJECTS))) for each in halves)
+    frames = (frame(number, each, each) for number, each in enumerate([first, second, second]))
+    return [config(protocol="sav", measures=["MEASURE_J"]), *frames, finish(3)]
+
+
+@pytest.mark.parametrize(
+    ("requests_for", "edge", "reason"),
+    [
+        (lambda length: clip_of(None, name="é" * length), MAX_NAME_LENGTH, "bad-option"),
+        (lambda last: clip_of(None, first=last - 2), MAX_FRAME_NUMBER, "bad-option"),
+        (with_id, MAX_ID, "not-labels"),
+        (with_ids_over_frames, MAX_OBJECTS, "too-many-objects"),
+        (lambda width: of_size(2, width), MAX_SIDE, "mask-too-large"),
+        (lambda height: of_size(height, 8_000), MAX_PIXELS // 8_000, "mask-too-large"),
+        (with_chunks, MAX_CHUNKS, "mask-too-large"),
+    ],
+    ids=["name", "frame number", "id", "objects", "side", "pixels", "chunks"],
+)
+def test_the_edge_is_scored_and_one_more_is_refused(server, requests_for, edge, reason):
+    with grpc.insecure_channel(server.address) as channel:
+        responses, made = converse(channel, requests_for(edge))
+        assert made.code() is grpc.StatusCode.OK, made.details()
+        assert responses[-1].summary.result.measures[0].mean == 1
+        assert reason_of(converse(channel, requests_for(edge + 1))[1]) == reason
+
+
+@pytest.mark.parametrize(
+    ("objects", "reason"),
+    [(range(MAX_OBJECTS + 1), Reason.TOO_MANY_OBJECTS), ([MAX_ID + 1], Reason.BAD_OPTION)],
+)
+def test_declared_objects_past_the_limits_are_refused_before_any_frame(client, objects, reason):
+    with pytest.raises(VosmeterError) as caught:
+        client.sequence("clip", objects=objects)
+    assert caught.value.reason is reason
+
+
+def test_the_sdk_names_the_frame_that_fits_no_message(server):
+    file = png_writer.png_of(square()).ljust(MAX_MESSAGE_BYTES, b"\0")
+    with connect(server.address) as client, pytest.raises(LimitError, match="frame 0") as caught:
+        scored(client, [(file, None)])
+    assert caught.value.reason is Reason.MESSAGE_TOO_LARGE
+
+
+def test_a_stream_that_outlasts_the_drain_is_cut_off_without_a_result():
+    with Server("--drain-seconds", 0.2) as server, grpc.insecure_channel(server.address) as channel:
+        made, _ = held_open(channel)
+        server.process.send_signal(signal.SIGTERM)
+        with pytest.raises(grpc.RpcError):
+            next(made)
+        assert made.code() is grpc.StatusCode.UNAVAILABLE
+        assert server.process.wait(timeout=60) == 0

@@ -1,0 +1,206 @@
+"""`python -m tests.soak --minutes 15`: mixed streams through one server, which must keep nothing of them.
+
+The load comes in rounds, and both processes are measured at rest after each. It reads Linux's /proc.
+"""
+
+import argparse
+import gc
+import itertools
+import os
+import random
+import threading
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+import grpc
+import numpy as np
+import pytest
+
+import vosmeter
+from tests.support.servers import Server, eventually
+from tests.support.streams import (
+    call,
+    config,
+    converse,
+    finish,
+    frame,
+    held_open,
+    random_frames,
+    raw,
+    reason_of,
+    scored,
+)
+from vosmeter._transport.remote import RemoteLine
+from vosmeter_common.wire.v1.masks_pb2 import Mask
+
+# gRPC's own pool of threads, and the allocator's spare pages, come and go by about this much.
+ALLOWED_GROWTH = {"mib": 16, "threads": 4, "files": 0}
+MALFORMED = [
+    ([frame(0)], "message-order"),
+    ([config(), frame(0), config()], "message-order"),
+    ([config(protocol="none")], "bad-option"),
+    ([config(), frame(0), frame(1, Mask(png=b"junk"))], "corrupt-mask"),
+    ([config(), frame(0), frame(2), finish(2)], "missing-frame"),
+    ([config(), frame(0), frame(1)], "abandoned"),
+]
+
+
+class Usage(NamedTuple):
+    mib: float
+    threads: int
+    files: int
+
+
+def usage_of(pid):
+    folder = Path("/proc", str(pid))
+    resident = int((folder / "statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+    return Usage(
+        round(resident / 2**20, 1), *(len(list((folder / each).iterdir())) for each in ("task", "fd"))
+    )
+
+
+class Load:
+    """Each kind of stream, with a check of how it ends."""
+
+    def __init__(self, address, client, channel, idle_seconds):
+        self._address, self._client, self._channel = address, client, channel
+        self._idle_seconds = idle_seconds
+        clips = [random_frames(seed, count=5 + seed) for seed in range(16)]
+        with vosmeter.embedded() as quiet:
+            self._clips = [(frames, scored(quiet, frames)) for frames in clips]
+        self.seconds_between = {
+            self.good: 0.25,
+            self.good_on_a_new_connection: 2,
+            self.slow: 1,
+            self.cancelled: 0.5,
+            self.disconnected: 1,
+            self.malformed: 0.25,
+            self.never_finishing: 1,
+            self.never_reading: 20,
+        }
+
+    def good(self, rng, client=None, pause=0):
+        frames, expected = rng.choice(self._clips)
+        with (client or self._client).sequence("clip") as sequence:
+            for number in rng.sample(range(len(frames)), len(frames)):
+                sequence.add(number, *frames[number])
+                time.sleep(pause)
+        assert sequence.result == expected
+
+    def good_on_a_new_connection(self, rng):
+        with vosmeter.connect(self._address) as client:
+            self.good(rng, client)
+
+    def slow(self, rng):
+        self.good(rng, pause=0.1)
+
+    def cancelled(self, rng):
+        frames, _ = rng.choice(self._clips)
+        sequence = self._client.sequence("clip")
+        for number in range(rng.randrange(len(frames))):
+            sequence.add(number, *frames[number])
+        time.sleep(rng.random() / 100)
+        sequence.abandon()
+        with pytest.raises(vosmeter.VosmeterError):
+            sequence.finish()
+
+    def disconnected(self, _):
+        with self._own_channel() as channel:
+            made, requests = held_open(channel)
+        requests.put(None)
+        assert made.code() is not grpc.StatusCode.OK
+
+    def malformed(self, rng):
+        requests, reason = rng.choice(MALFORMED)
+        assert reason_of(converse(self._channel, requests)[1]) == reason
+        with pytest.raises(vosmeter.VosmeterError, match="frame 0"):
+            scored(self._client, [(b"junk", b"junk")])
+
+    def never_finishing(self, _):
+        made, requests = held_open(self._channel)
+        with pytest.raises(grpc.RpcError):
+            list(made)
+        requests.put(None)
+        assert reason_of(made) == "idle"
+
+    def never_reading(self, _):
+        many = raw(np.arange(1, 201, dtype=np.uint8)[None])
+        requests, sent = (frame(number, many, many) for number in range(5_000)), []
+        with self._own_channel() as channel:
+            made = call(channel, itertools.chain([config(measures=["MEASURE_J"])], _noted(requests, sent)))
+            eventually(lambda: sent and time.monotonic() - sent[-1] > 2 * self._idle_seconds, seconds=100)
+            with pytest.raises(grpc.RpcError):
+                list(made)
+            assert reason_of(made) == "idle"
+
+    def _own_channel(self):
+        options = [("grpc.use_local_subchannel_pool", 1), ("grpc.http2.bdp_probe", 0)]
+        return grpc.insecure_channel(self._address, options)
+
+
+def _noted(requests, times):
+    for request in requests:
+        times.append(time.monotonic())
+        yield request
+
+
+def _run_round(load, seconds, seed):
+    """The number of streams of each kind."""
+    end = time.monotonic() + seconds
+
+    def repeat(kind):
+        rng = random.Random(f"{seed} {kind.__name__}")
+        kind(rng)
+        count = 1
+        while time.monotonic() + load.seconds_between[kind] < end:
+            time.sleep(load.seconds_between[kind])
+            kind(rng)
+            count += 1
+        return kind.__name__, count
+
+    with ThreadPoolExecutor(len(load.seconds_between)) as pool:
+        return Counter(dict(pool.map(repeat, load.seconds_between)))
+
+
+def _client_streams():
+    gc.collect()
+    return sum(type(each) is RemoteLine for each in gc.get_objects())
+
+
+def soak(rounds, round_seconds, idle_seconds):
+    counts, history = Counter(), []
+    with (
+        Server(env={"VOSMETER_IDLE_SECONDS": str(idle_seconds)}) as server,
+        vosmeter.connect(server.address) as client,
+        grpc.insecure_channel(server.address) as channel,
+    ):
+        load = Load(server.address, client, channel, idle_seconds)
+        python_threads = threading.active_count()
+        for number in range(rounds):
+            counts += _run_round(load, round_seconds, number)
+            eventually(lambda: server.metric("vosmeter_open_sequences") == 0)
+            eventually(lambda: threading.active_count() <= python_threads)
+            eventually(lambda: _client_streams() == 0)
+            time.sleep(0.2)  # the last connections close
+            history.append({"server": usage_of(server.process.pid), "client": usage_of(os.getpid())})
+            print(f"round {number + 1}: {counts.total()} streams, {history[-1]}", flush=True)
+        frames, seconds = map(server.metric, ("vosmeter_frames_total", "process_cpu_seconds_total"))
+        print(f"{dict(counts)}\n{frames:.0f} frames, {seconds:.0f} s of the server's CPU")
+        good = counts["good"] + counts["good_on_a_new_connection"] + counts["slow"]
+        assert server.metric("vosmeter_sequences_total") == good
+        assert server.metric("vosmeter_refusals_total", reason="internal") == 0
+        assert "Traceback" not in server.log, server.log[server.log.find("Traceback") :][:2_000]
+    warm, last = history[rounds // 3], history[-1]
+    for side, (name, allowed) in itertools.product(last, ALLOWED_GROWTH.items()):
+        growth = getattr(last[side], name) - getattr(warm[side], name)
+        assert growth <= allowed, f"the {side}'s {name} grew by {growth}"
+    print("Nothing leaked, and every good result was right.")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--minutes", type=int, default=15)
+    soak(rounds=parser.parse_args().minutes, round_seconds=60, idle_seconds=5)
