@@ -1,15 +1,14 @@
 """Tokens, TLS, and what a server off loopback allows."""
 
-import subprocess
-
 import grpc
 import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 import vosmeter
 from tests.cluster.clips import boxes
+from tests.cluster.forks import ForkedServer
 from tests.support.cli import run_cli
-from tests.support.servers import Server
+from tests.support.programs import output_of
 from vosmeter_common.tokens import Caller, Role, add_token, read_tokens
 from vosmeter_server.service.access import Access
 from vosmeter_server.service.settings import load_settings
@@ -27,11 +26,11 @@ def test_tokens_admit_from_when_they_are_made_until_they_are_revoked(tmp_path):
     first = run_cli("token", "red", "--tokens", path).stdout.strip()
     assert first not in path.read_text()
     assert path.stat().st_mode & 0o777 == 0o600
-    with Server("--tokens", path, "--store", f"sqlite:///{tmp_path}/runs.db") as server:
+    with ForkedServer("--tokens", path, "--store", f"sqlite:///{tmp_path}/runs.db") as server:
 
         def is_admitted(token):
             outcomes = set()
-            with vosmeter.connect(server.address, token=token, timeout=2) as client:
+            with vosmeter.connect(server.address, token=token) as client:
                 for call in (client.datasets, client.runs, lambda: score(client)):
                     try:
                         call()
@@ -99,10 +98,10 @@ def certificates(tmp_path_factory):
     folder = tmp_path_factory.mktemp("tls")
     for name in ("server", "client", "stranger"):
         command = (
-            f"openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -subj /CN={name}"
+            f"req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -subj /CN={name}"
             f" -addext subjectAltName=IP:127.0.0.1 -keyout {name}.key -out {name}.pem"
         )
-        subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)
+        output_of("openssl", *command.split(), cwd=folder)
     return folder
 
 
@@ -115,7 +114,7 @@ def test_tls(certificates, mutual):
     options = ["--tls-cert", certificates / "server.pem", "--tls-key", certificates / "server.key"]
     options += ["--tls-client-ca", certificates / "client.pem"] if mutual else []
     refused = [tls("server"), tls("server", "stranger")] if mutual else [None, tls("stranger")]
-    with Server(*options) as server:
+    with ForkedServer(*options) as server:
         with vosmeter.connect(server.address, tls=tls("server", "client" if mutual else None)) as client:
             assert score(client) == 1
         for each in refused:

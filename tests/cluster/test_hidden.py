@@ -8,8 +8,8 @@ import pytest
 
 import vosmeter
 from tests.cluster.clips import clips, config_file, fill, scores, send
+from tests.cluster.forks import ForkedServer
 from tests.support.cli import run_cli
-from tests.support.servers import Server
 from vosmeter_common.stream import RunBinding, SequenceConfig
 
 PREDICTIONS = clips(seed=2)
@@ -28,7 +28,7 @@ def address(tmp_path_factory, postgres, truth, tokens):
     }
     folder = tmp_path_factory.mktemp("hidden")
     config = config_file(folder, datasets=datasets, tokens=tokens["path"], store=postgres.new_database())
-    with Server("--config", config) as one, Server("--config", config) as two:
+    with ForkedServer("--config", config) as one, ForkedServer("--config", config) as two:
         yield f"{one.address},{two.address}"
 
 

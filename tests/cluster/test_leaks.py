@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 
 from tests.cluster.clips import HEIGHT, WIDTH, boxes, config_file, write
-from tests.support.servers import Server
+from tests.cluster.forks import ForkedServer
 from vosmeter_common.protocols import PROTOCOLS
 from vosmeter_common.wire.v1 import datasets_pb2, datasets_pb2_grpc, runs_pb2, runs_pb2_grpc, scorer_pb2_grpc
 from vosmeter_common.wire.v1.scorer_pb2 import ScoreSequenceRequest
@@ -58,7 +58,7 @@ def hosting(folder, side, tokens):
             prompts = {"prompts": "first-frame"} if kind == "prompted" else {}
             datasets[f"{protocol}/{kind}"] = {"path": path, "protocol": protocol, **prompts}
     hidden = {name: each | {"hidden": True, "public_leaderboard": True} for name, each in datasets.items()}
-    return Server("--config", config_file(folder, datasets=hidden, tokens=tokens["path"]))
+    return ForkedServer("--config", config_file(folder, datasets=hidden, tokens=tokens["path"]))
 
 
 def png(labels):

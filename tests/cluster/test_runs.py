@@ -9,8 +9,8 @@ import pytest
 
 import vosmeter
 from tests.cluster.clips import HEIGHT, WIDTH, clips, config_file, fill, scores, send, write
+from tests.cluster.forks import ForkedServer
 from tests.support.cli import run_cli
-from tests.support.servers import Server
 
 TRUTH, PREDICTIONS, OTHERS = (clips(seed) for seed in (1, 2, 3))
 
@@ -22,7 +22,9 @@ def address(tmp_path_factory, truth):
     one = {"path": truth, "sequences": ["clip-00"]}
     datasets = {"one": one, "board": one, "tagged": {"path": truth, "attributes": "tags.csv"}}
     datasets["overlaps"] = one | {"protocol": "sav"}
-    with Server("--config", config_file(folder, datasets=datasets), "--dataset", f"val={truth}") as server:
+    with ForkedServer(
+        "--config", config_file(folder, datasets=datasets), "--dataset", f"val={truth}"
+    ) as server:
         yield server.address
 
 

@@ -45,7 +45,7 @@ class Server:
         ]
         with self._log_path.open("w") as log:
             variables = os.environ | {"XDG_DATA_HOME": self._folder.name} | (env or {})
-            self.process = subprocess.Popen(command, stderr=log, env=variables)
+            self.process = self._start(command, log, variables)
 
     def __enter__(self):
         try:
@@ -77,6 +77,9 @@ class Server:
         return sum(
             each.value for each in samples if each.name == name and labels.items() <= each.labels.items()
         )
+
+    def _start(self, command, log, variables):
+        return subprocess.Popen(command, stderr=log, env=variables)
 
     def _started(self):
         assert self.process.poll() is None, self.log
