@@ -96,7 +96,7 @@ def connect(
     """A client of one server, or of replicas given as a list or as "a:1,b:2". It connects at first use.
 
     Anything that waits gives up after `timeout` seconds without progress, or after `connect_timeout` if no
-    replica was ever reached.
+    replica was ever reached. If a listed replica stays silent that long, the next gets as long again.
     """
     return Client(remote_transport(targets, token, tls, timeout, connect_timeout))
 

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import random
+import signal
 import subprocess
 import sys
 import threading
@@ -14,6 +15,7 @@ import pytest
 
 import vosmeter
 from tests.cluster.clips import clips, fill, scores
+from tests.cluster.forks import ForkedServer
 from tests.support.cli import run_cli
 from tests.support.postgres import PASSWORD
 from tests.support.servers import Server, eventually, free_address
@@ -32,7 +34,7 @@ def outcome(process):
 
 def test_one_worker_and_eight_with_repeats_and_a_restart_give_the_bits_of_eval(truth, prediction, tmp_path):
     by_eval = scores(json.loads(run_cli("eval", truth, prediction, "--json", "-").stdout))
-    with Server("--dataset", f"val={truth}", "--store", f"sqlite:///{tmp_path}/runs.db") as server:
+    with ForkedServer("--dataset", f"val={truth}", "--store", f"sqlite:///{tmp_path}/runs.db") as server:
         assert outcome(worker(server.address, "one", 0, 1)) == (list(clips(2)), by_eval)
         with vosmeter.connect(server.address) as client:
             share = client.manifest("val").share(7, 8)
@@ -54,8 +56,8 @@ class Replicas(contextlib.ExitStack):
         self.addresses = [free_address(), free_address()]
         self.servers, self.all = {}, []
 
-    def start(self, index):
-        self.servers[index] = self.enter_context(Server(*self.args, "--listen", self.addresses[index]))
+    def start(self, index, kind=ForkedServer):
+        self.servers[index] = self.enter_context(kind(*self.args, "--listen", self.addresses[index]))
         self.all.append(self.servers[index])
 
 
@@ -128,7 +130,7 @@ def test_killed_replicas_and_a_database_restart_lose_and_double_nothing(postgres
 
 def test_on_sigterm_no_client_sees_an_error(store_url, truth, expected):
     with Replicas(truth, store_url) as replicas:
-        replicas.start(0)
+        replicas.start(0, Server)  # a fork would skip the interpreter's own exit
         replicas.start(1)
         with submitting(replicas.addresses) as acknowledged:
             wait_for_more(acknowledged)
@@ -138,10 +140,31 @@ def test_on_sigterm_no_client_sees_an_error(store_url, truth, expected):
         check_store(replicas.addresses, acknowledged, expected)
 
 
+def test_a_frozen_replica_is_left_for_the_next(truth, expected, tmp_path):
+    with Replicas(truth, f"sqlite:///{tmp_path}/runs.db") as replicas:
+        replicas.start(0)
+        replicas.start(1)
+        with vosmeter.connect(replicas.addresses) as client:
+            fill(client.run("frozen", dataset="val"), dict(list(clips(seed=2).items())[2:]))
+        with vosmeter.connect(replicas.addresses, timeout=2) as client:
+            run = client.run("frozen")
+            replicas.servers[0].process.send_signal(signal.SIGSTOP)
+            # Calls take turns, so one of each two begins on the frozen replica.
+            assert client.datasets() == client.datasets() != []
+            fill(run, dict(list(clips(seed=2).items())[:2]))
+        with vosmeter.connect(replicas.addresses[1]) as client:
+            assert scores(client.run("frozen").result().to_dict()) == expected
+        replicas.servers[1].process.send_signal(signal.SIGSTOP)
+        with vosmeter.connect(replicas.addresses, timeout=0.2) as client:
+            for call in (client.datasets, client.sequence("clip-00", dataset="val").finish):
+                with pytest.raises(vosmeter.DeadlineError):
+                    call()
+
+
 def test_replicas_with_different_stores_are_an_error(truth, tmp_path):
     with (
-        Server("--dataset", f"val={truth}", "--store", f"sqlite:///{tmp_path}/one.db") as one,
-        Server("--dataset", f"val={truth}", "--store", f"sqlite:///{tmp_path}/two.db") as two,
+        ForkedServer("--dataset", f"val={truth}", "--store", f"sqlite:///{tmp_path}/one.db") as one,
+        ForkedServer("--dataset", f"val={truth}", "--store", f"sqlite:///{tmp_path}/two.db") as two,
         vosmeter.connect(one.address) as first,
         vosmeter.connect(two.address) as second,
         vosmeter.connect(f"{one.address},{two.address}") as both,

@@ -119,6 +119,11 @@ class RemoteLine:
         timeout = self._replicas.connection.timeout
         if (left := self._last_sign_of_life + timeout - time.monotonic()) > 0:
             return left
+        call = self._call
+        if call is not None and not call.done() and self._attempts.outlives_silence():
+            self._last_sign_of_life = time.monotonic()
+            call.cancel()  # as if it had broken, so it is replayed
+            return timeout
         cause = f"the server gave no answer for {timeout:g} s"
         self._stall = self._last_failure or refusal(Reason.DEADLINE, cause)
         self.cancel()
@@ -148,7 +153,7 @@ class RemoteLine:
             try:
                 return self._try(self._attempts.replica)
             except VosmeterError as error:
-                self._last_failure = error
+                self._last_failure = None if self._call and self._call.cancelled() else error
                 self._attempts.failed(error)
 
     def _try(self, replica: Replica) -> SequenceResult:

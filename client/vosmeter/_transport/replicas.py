@@ -71,7 +71,7 @@ class Attempts:
     def __init__(self, replicas: Replicas, turn: int) -> None:
         self.given_up = threading.Event()
         self._replicas, self._turn = replicas, turn
-        self._failures = 0
+        self._failures = self._silences = 0
         self._first_failure = 0.0
 
     @property
@@ -81,11 +81,22 @@ class Attempts:
 
     def progressed(self) -> None:
         self._replicas.was_reached = True
+        self._failures = self._silences = 0
+
+    def outlives_silence(self) -> bool:
+        """After a replica has let the whole timeout pass: whether another has yet to get its own."""
+        self._silences += 1
+        if self._silences >= len(self._replicas.connection.targets):
+            return False
         self._failures = 0
+        return True
 
     def failed(self, error: VosmeterError) -> None:
         """Returns when it is time for the next try, or raises the error."""
         connection = self._replicas.connection
+        if error.reason is Reason.DEADLINE and self.outlives_silence():
+            self._turn += 1
+            return
         self._replicas.was_reached |= not isinstance(error, UnavailableError)
         if not self._failures:
             self._first_failure = time.monotonic()
