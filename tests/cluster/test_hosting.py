@@ -1,14 +1,18 @@
 """Loading data sets, and the config file."""
 
 import asyncio
+import contextlib
 import json
+import os
 import shutil
+import signal
 
 import numpy as np
 import pytest
 
 import vosmeter
 from tests.cluster.clips import boxes, clips, config_file, fill, scores, send, write
+from tests.cluster.forks import ForkedServer
 from tests.support.cli import run_cli
 from tests.support.data import DATA, needs_data
 from tests.support.masks import painted
@@ -78,11 +82,11 @@ def test_the_cache_is_bounded_and_a_changed_file_is_never_scored(tmp_path):
 def test_a_run_outlives_its_truth_but_takes_no_scores_from_another(tmp_path, truth, expected):
     folder = shutil.copytree(truth, tmp_path / "truth")
     config = config_file(tmp_path, datasets={"val": {"path": "truth"}}, cache_mib=0)
-    with Server("--config", config) as server, vosmeter.connect(server.address) as client:
+    with ForkedServer("--config", config) as server, vosmeter.connect(server.address) as client:
         fill(client.run("whole", dataset="val"), clips(seed=2))
         client.run("begun", dataset="val")
     write(folder, {"clip-05": clips(seed=3)["clip-05"]})
-    with Server("--config", config) as server, vosmeter.connect(server.address) as client:
+    with ForkedServer("--config", config) as server, vosmeter.connect(server.address) as client:
         assert scores(client.run("whole").result().to_dict()) == expected
         assert client.leaderboard("val") == []
         with pytest.raises(vosmeter.ConflictError, match="changed"):
@@ -122,13 +126,25 @@ def test_real_data_gives_the_bits_of_eval_under_every_protocol(tmp_path):
         protocol: {"path": truth, "protocol": protocol} | ({"sequences": names} if names else {})
         for protocol, (truth, _, names) in cases.items()
     }
-    with Server("--config", config_file(tmp_path, datasets=datasets)) as server:
+    with ForkedServer("--config", config_file(tmp_path, datasets=datasets)) as server:
         for protocol, (truth, prediction, names) in cases.items():
             target = ("--server", server.address, "--dataset", protocol, "--run", protocol)
             submitted = run_cli("submit", prediction, *target, "--json", "-")
             assert submitted.returncode == 0, submitted.stderr
             evaluated = vosmeter.evaluate(truth, prediction, protocol, sequences=names)
             assert scores(json.loads(submitted.stdout)) == scores(evaluated.to_dict()), protocol
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
+def test_a_signal_during_start_up_is_handled(tmp_path, number):
+    """Process 1 gets no other signals. The server stays in its start-up, reading a pipe."""
+    os.mkfifo(tmp_path / "vosmeter.yaml")
+    with contextlib.ExitStack() as stack:
+        server = Server("--config", tmp_path / "vosmeter.yaml")
+        stack.push(server)
+        stack.enter_context((tmp_path / "vosmeter.yaml").open("w"))
+        server.process.send_signal(number)
+        assert (server.process.wait(60), server.log) == (0, "")
 
 
 def test_a_flag_wins_over_a_variable_and_that_over_the_file(tmp_path, monkeypatch):

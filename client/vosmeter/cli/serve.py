@@ -1,5 +1,7 @@
 """`vosmeter serve`."""
 
+import os
+import signal
 from typing import Any
 
 import click
@@ -31,6 +33,9 @@ import click
 @click.option("--log-level", metavar="debug|info|warning|error", help="[default: info]")
 def command(**flags: Any) -> None:
     """Run the gRPC server."""
+    # Until it serves there is nothing to drain, and process 1 would ignore a signal that has no handler.
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: os._exit(0))
     from vosmeter._launch import serve
 
     serve(**flags)
