@@ -6,17 +6,12 @@ Masks are mostly flat, so both undoing a filter and finding a run's end pass ove
 import numpy as np
 
 from vosmeter_common.masks.grouping import group, note
-from vosmeter_common.native import (
-    Bytes,
-    Int32Table,
-    helper,
-    kernel,
-    leading_zeros,
-    other_bytes,
-    trailing_zeros,
-)
+from vosmeter_common.native import Bytes, Int32Table, byte_changes, helper, kernel, trailing_zeros
 
 _NONE, _SUB, _UP, _AVERAGE, _PAETH = range(5)
+_ONE = np.uint64(1)
+# How far `byte_changes` may read past a row.
+_SLACK = 64
 
 
 @kernel
@@ -24,34 +19,44 @@ def scan(scanlines: Bytes, width: int, depth: int, table: Int32Table, runs: Int3
     """As `group`, or -1 for an unknown filter. The length of `scanlines` must be whole rows."""
     found = np.empty((len(runs), 4), np.int32)
     size = (width * depth + 7) >> 3
-    restored = np.zeros(size + 64, np.uint8)
+    restored = np.zeros(size + _SLACK, np.uint8)
     count = 0
     for row in range(len(scanlines) // (size + 1)):
         first = row * (size + 1) + 1
         row_filter = scanlines[first - 1]
-        if row_filter == _NONE:
-            count = _scan_row(scanlines, first, row, width, depth, found, count)
-            continue
         if row_filter > _PAETH:
             return -1
-        if row and scanlines[first - size - 2] == _NONE:
-            above = scanlines[first - size - 1 : first - 1]
-            for index in range(size):
-                restored[index] = above[index]
-        _unfilter(scanlines, first, row_filter, restored, size)
-        count = _scan_row(restored, 0, row, width, depth, found, count)
+        if row_filter != _NONE:
+            if row and scanlines[first - size - 2] == _NONE:
+                _copy(scanlines[first - size - 1 : first - 1], restored)
+            _unfilter(scanlines, first, row_filter, restored, size)
+            count = _scan_row(restored, 0, row, width, depth, found, count)
+        elif _run_end(scanlines, first - 1, first + size) == first + size:
+            continue  # an empty row
+        elif first + size + _SLACK <= len(scanlines):
+            count = _scan_row(scanlines, first, row, width, depth, found, count)
+        else:
+            _copy(scanlines[first : first + size], restored)
+            count = _scan_row(restored, 0, row, width, depth, found, count)
     return group(found, count, table, runs)
 
 
 @helper
-def _first_other(data: Bytes, index: int, end: int, byte: int) -> int:
-    """The first index that does not hold `byte`, or `end`."""
+def _copy(row: Bytes, restored: Bytes) -> None:
+    for index in range(len(row)):
+        restored[index] = row[index]
+
+
+@helper
+def _run_end(data: Bytes, index: int, end: int) -> int:
+    """The first index whose byte is not that at `index`, or `end`."""
+    index += 1
     while index < end and index + 64 <= len(data):
-        others = other_bytes(data, index, byte)
-        if others:
-            return min(end, index + trailing_zeros(others))
+        changes = byte_changes(data, index)
+        if changes:
+            return min(end, index + trailing_zeros(changes))
         index += 64
-    while index < end and data[index] == byte:
+    while index < end and data[index] == data[index - 1]:
         index += 1
     return min(end, index)
 
@@ -60,22 +65,29 @@ def _first_other(data: Bytes, index: int, end: int, byte: int) -> int:
 def _scan_row(
     data: Bytes, first: int, row: int, width: int, depth: int, found: Int32Table, count: int
 ) -> int:
-    shift, largest = trailing_zeros(np.uint64(depth)), (1 << depth) - 1
-    spread = (0xFF, 0x55, 0x11, 0x01)[shift]  # a label times this fills a byte with it
-    end = first + ((width * depth + 7) >> 3)
-    start = 0
-    while start < width:
-        index, bit = first + (start << shift >> 3), (start << shift) & 7
-        label = (data[index] >> (8 - depth - bit)) & largest
-        difference = (data[index] ^ (label * spread)) & (0xFF >> bit)
-        if difference == 0:
-            index = _first_other(data, index + 1, end, label * spread)
-            difference = data[index] ^ (label * spread) if index < end else 0xFF
-        stop = min(width, ((index - first) * 8 + leading_zeros(np.uint64(difference)) - 56) >> shift)
-        if label:
-            count = note(found, count, row, start, stop, label)
-        start = stop
-    return count
+    """Looks only at the bytes that differ from the one before, and those that hold several labels."""
+    size, largest, shift = (width * depth + 7) >> 3, (1 << depth) - 1, trailing_zeros(np.uint64(depth))
+    start = label = 0
+    block, changes = -63, _ONE << np.uint64(63)  # the first byte counts as a change
+    while block < size:
+        while changes:
+            column = (block + trailing_zeros(changes)) << 3 >> shift
+            changes &= changes - _ONE
+            byte = data[np.uint64(first + (column << shift >> 3))]
+            is_flat = byte >> depth == byte & (0xFF >> depth)
+            while column < width:
+                pixel = (byte >> (8 - depth - ((column << shift) & 7))) & largest
+                if pixel != label:
+                    if label:
+                        count = note(found, count, row, start, column, label)
+                    start, label = column, pixel
+                column += 1
+                if is_flat or data[first + (column << shift >> 3)] != byte:
+                    break
+        block += 64
+        if block < size:
+            changes = byte_changes(data, first + block)
+    return note(found, count, row, start, width, label) if label else count
 
 
 @helper
@@ -87,9 +99,9 @@ def _unfilter(scanlines: Bytes, first: int, row_filter: int, restored: Bytes, si
         if residual == 0:
             repeats_above = row_filter == _UP or (row_filter == _PAETH and left == above_left)
             if repeats_above or above == left:
-                stop = _first_other(scanlines, first + index, first + size, 0) - first
+                stop = _run_end(scanlines, first + index, first + size) - first
                 if not repeats_above:
-                    stop = _first_other(restored, index, stop, left)
+                    stop = _run_end(restored, index, stop)
                 index = stop
                 left = above_left = int(restored[stop - 1])
                 continue

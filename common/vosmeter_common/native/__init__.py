@@ -21,7 +21,7 @@ from vosmeter_common.native.arrays import (
     Words,
     WordTable,
 )
-from vosmeter_common.native.bits import leading_zeros, other_bytes, popcount, trailing_zeros, word_at
+from vosmeter_common.native.bits import byte_changes, leading_zeros, popcount, trailing_zeros, word_at
 from vosmeter_common.native.kernels import helper, kernel, load_kernels, reordering_helper
 
 __all__ = [
@@ -37,11 +37,11 @@ __all__ = [
     "UInt8Table",
     "WordTable",
     "Words",
+    "byte_changes",
     "helper",
     "kernel",
     "leading_zeros",
     "load_kernels",
-    "other_bytes",
     "popcount",
     "reordering_helper",
     "trailing_zeros",

@@ -22,6 +22,7 @@ def word_at(data: Bytes, offset: int) -> np.uint64:
     return np.uint64(int.from_bytes(data[offset : offset + 8].tobytes(), "little"))
 
 
-def other_bytes(data: Bytes, offset: int, byte: int) -> np.uint64:
-    """Bit i tells whether `data[offset + i]` is not `byte`, for 64 bytes."""
-    return word_at(np.packbits(data[offset : offset + 64] != byte, bitorder="little"), 0)
+def byte_changes(data: Bytes, offset: int) -> np.uint64:
+    """Bit i tells whether `data[offset + i]` differs from the byte before it, for 64 bytes."""
+    changes = data[offset : offset + 64] != data[offset - 1 : offset + 63]
+    return word_at(np.packbits(changes, bitorder="little"), 0)

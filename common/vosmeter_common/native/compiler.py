@@ -1,5 +1,6 @@
 """Compiles a kernel into an object file. The only module that imports Numba."""
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -36,9 +37,7 @@ _as_instruction(bits.leading_zeros, lambda builder, word: builder.ctlz(word, _DE
 _as_instruction(bits.trailing_zeros, lambda builder, word: builder.cttz(word, _DEFINED_AT_ZERO))
 
 
-def _loaded_bytes(context: Any, builder: Any, signature: Any, arguments: Any, count: int) -> Any:
-    """A vector of bytes, from the array and the offset that are the first two arguments."""
-    array, offset = context.make_array(signature.args[0])(context, builder, arguments[0]), arguments[1]
+def _loaded_bytes(context: Any, builder: Any, array: Any, offset: Any, count: int) -> Any:
     if context.enable_boundscheck:
         for index in (offset, builder.add(offset, offset.type(count - 1))):
             cgutils.do_boundscheck(context, builder, index, array.nitems)
@@ -46,28 +45,25 @@ def _loaded_bytes(context: Any, builder: Any, signature: Any, arguments: Any, co
     return builder.load(builder.bitcast(builder.gep(array.data, [offset]), vector.as_pointer()), align=1)
 
 
-def _word_at(_context: Any, data: Any, offset: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.bitcast(_loaded_bytes(context, builder, signature, arguments, 8), ir.IntType(64))
+def _as_load(function: Callable[..., np.uint64], emit: Callable[[Any, Any, Any, Any], Any]) -> None:
+    def typed(_context: Any, data: Any, offset: Any) -> Any:
+        def lowered(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+            array = context.make_array(data)(context, builder, arguments[0])
+            return builder.bitcast(emit(context, builder, array, arguments[1]), ir.IntType(64))
 
-    return types.uint64(data, types.int64), emit
+        return types.uint64(data, types.int64), lowered
 
-
-def _other_bytes(_context: Any, data: Any, offset: Any, byte: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        loaded = _loaded_bytes(context, builder, signature, arguments, 64)
-        first = builder.insert_element(loaded.type(None), arguments[2], cgutils.int32_t(0))
-        same = builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, 64)(None))
-        return builder.bitcast(builder.icmp_unsigned("!=", loaded, same), ir.IntType(64))
-
-    return types.uint64(data, types.int64, types.uint8), emit
+    load = intrinsic(typed)
+    overload(function)(lambda data, offset: lambda data, offset: load(data, offset))
 
 
-_WORD_AT, _OTHER_BYTES = intrinsic(_word_at), intrinsic(_other_bytes)
-overload(bits.word_at)(lambda data, offset: lambda data, offset: _WORD_AT(data, offset))
-overload(bits.other_bytes)(
-    lambda data, offset, byte: lambda data, offset, byte: _OTHER_BYTES(data, offset, byte)
-)
+def _byte_changes(context: Any, builder: Any, array: Any, offset: Any) -> Any:
+    starts = offset, builder.sub(offset, offset.type(1))
+    return builder.icmp_unsigned("!=", *(_loaded_bytes(context, builder, array, each, 64) for each in starts))
+
+
+_as_load(bits.word_at, functools.partial(_loaded_bytes, count=8))
+_as_load(bits.byte_changes, _byte_changes)
 
 
 def _argument(name: str, parameter: Parameter) -> str:

@@ -18,6 +18,8 @@ from vosmeter_server.evaluation.workers import Workers
 logger = logging.getLogger("vosmeter.evaluation")
 # After this long a worker sends what it has and queues behind the other streams.
 _TURN_SECONDS = 0.01
+# A bare count only keeps frames coming, and each message costs as much as a frame does. So counts are saved up.
+_COUNT_FRAMES, _COUNT_SECONDS = 64, 0.1
 
 
 @dataclass(slots=True)
@@ -43,6 +45,7 @@ class Pipeline:
         self._measured: dict[int, tuple[Work, float]] = {}
         self._committed = 0
         self._progress = Progress()
+        self._reported_at = time.perf_counter()
 
     def put(self, frames: Iterable[Frame]) -> None:
         now = time.perf_counter()
@@ -82,8 +85,8 @@ class Pipeline:
                 Reason.INTERNAL, "scoring failed; see the log", sequence=self._evaluator.config.name
             )
         with self._committing:
-            progress, self._progress = self._progress, Progress()
-            if progress.count and not self._has_ended:
+            if self._progress.count and not self._has_ended and (ending is not None or self._is_report_due()):
+                progress, self._progress, self._reported_at = self._progress, Progress(), time.perf_counter()
                 self._listener.on_answers(progress)
             if ending is not None and not self._has_ended:
                 self.cancel()
@@ -91,6 +94,14 @@ class Pipeline:
         with self._taking:
             self._busy -= 1
             self._recruit()
+
+    def _is_report_due(self) -> bool:
+        return (
+            bool(self._progress.scores)
+            or (not self._queue and self._committed == self._taken)
+            or self._progress.count >= _COUNT_FRAMES
+            or time.perf_counter() >= self._reported_at + _COUNT_SECONDS
+        )
 
     def _work(self) -> SequenceResult | None:
         with self._taking:
