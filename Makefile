@@ -1,8 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 STUBS_OUT ?= common
+OLDEST_PYTHON ?= 3.10
+NEWEST_PYTHON ?= 3.14
 
-.PHONY: demo test kernels lint bench stubs check-stubs lock
+.PHONY: demo test test-oldest test-newest fuzz soak kernels lint bench stubs check-stubs lock
 
 demo: .venv/plain
 	$(BIN)/vosmeter demo
@@ -13,6 +15,31 @@ test: kernels
 # The demo compiles every kernel, which the tests' processes would otherwise each do at the same time.
 kernels: .venv/dev
 	$(BIN)/vosmeter demo > .venv/demo.log 2>&1 || { cat .venv/demo.log; exit 1; }
+
+test-oldest: .venv/dev
+	$(call test_versions,.venv-oldest,$(OLDEST_PYTHON),lowest-direct)
+
+test-newest: .venv/dev
+	$(call test_versions,.venv-newest,$(NEWEST_PYTHON),highest)
+
+# The test tools come second, at any version that leaves the product's dependencies as they were resolved.
+define test_versions
+	$(BIN)/uv venv --quiet --clear --python $2 $1
+	$(BIN)/uv pip install --quiet --python $1 --resolution $3 --editable '.[vision,postgres]'
+	$(BIN)/uv pip freeze --python $1 --exclude-editable > $1/versions.txt
+	$(BIN)/uv pip install --quiet --python $1 --constraints $1/versions.txt --editable '.[test]'
+	$1/bin/vosmeter demo > $1/demo.log 2>&1 || { cat $1/demo.log; exit 1; }
+	$1/bin/pytest -n auto --dist loadfile --ignore tests/deploy $(ARGS)
+endef
+
+fuzz: .venv/dev
+	$(BIN)/python -m pip install --quiet atheris
+	for target in png runs coco_runs; do $(BIN)/python -m tests.fuzz $$target -runs=350000 $(ARGS) || exit; done
+	$(BIN)/python -m tests.fuzz messages -runs=10000 $(ARGS)
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest tests/measures/test_region_and_contour.py -k 'not remote'
+
+soak: .venv/dev
+	$(BIN)/python -m tests.soak $(ARGS)
 
 lint: .venv/dev
 	$(BIN)/ruff check .
