@@ -57,9 +57,10 @@ class Chain:
         self, position: int, shapes: Shapes | None, truth: Shapes | None, sent_bytes: int | None
     ) -> None:
         """Hidden truth bears on the contours, so there a frame waits as runs, and counts as `sent_bytes`."""
-        this = (
-            _described(shapes) if sent_bytes is None else _Described(shapes and _OnDemand(shapes), sent_bytes)
-        )
+        if shapes is None or sent_bytes is None:
+            this = _described(shapes)
+        else:
+            this = _Described(_OnDemand(shapes), sent_bytes)
         with self._lock:
             before, after = self._meet(position - 1), self._meet(position + 1)
             this.open_sides = (before is None and position > 0) + (
