@@ -161,6 +161,41 @@ def test_a_frozen_replica_is_left_for_the_next(truth, expected, tmp_path):
                     call()
 
 
+def test_a_stream_that_pauses_for_longer_than_its_timeout_outlives_each_replica(truth, expected):
+    frames = clips(seed=2)["clip-00"]
+    with contextlib.ExitStack() as stack:
+        servers = [stack.enter_context(ForkedServer("--dataset", f"val={truth}")) for _ in range(3)]
+        client = stack.enter_context(vosmeter.connect([each.address for each in servers], timeout=1.5))
+
+        def serving():
+            return eventually(lambda: [each for each in servers if each.metric("vosmeter_open_sequences")])[0]
+
+        with client.sequence("clip-00", dataset="val") as sequence:
+            sequence.add(0, frames[0]).result()
+            for pause in (0, 1.6):
+                victim = serving()
+                time.sleep(pause)
+                victim.process.kill()
+                servers.remove(victim)
+            serving()
+            for number in range(1, len(frames)):
+                sequence.add(number, frames[number])
+    assert vosmeter.Result.of([sequence.result]).to_dict()["objects"] == expected["objects"][:2]
+
+
+def test_a_worker_that_starts_while_the_store_is_down_waits_for_its_whole_timeout(truth, tmp_path):
+    (in_the_way := tmp_path / "store").touch()
+    with (
+        ForkedServer("--dataset", f"val={truth}", "--store", f"sqlite:///{in_the_way}/runs.db") as server,
+        vosmeter.connect(server.address, connect_timeout=0.01) as client,
+        ThreadPoolExecutor(1) as pool,
+    ):
+        opening = pool.submit(client.run, "early", dataset="val")
+        eventually(lambda: opening.done() or server.log.count('"unavailable"') > 4)
+        in_the_way.unlink()
+        assert opening.result().todo() == list(clips(seed=2))
+
+
 def test_replicas_with_different_stores_are_an_error(truth, tmp_path):
     with (
         ForkedServer("--dataset", f"val={truth}", "--store", f"sqlite:///{tmp_path}/one.db") as one,

@@ -27,7 +27,7 @@ from vosmeter_common.results import SequenceResult
 from vosmeter_common.stream import Answers, Frame, SequenceConfig
 from vosmeter_common.wire.requests import dump_config
 from vosmeter_common.wire.responses import load_answers, load_problems, load_result
-from vosmeter_common.wire.status import error_from
+from vosmeter_common.wire.status import REASON_TRAILER, error_from, trailers_of
 from vosmeter_common.wire.v1 import scorer_pb2
 
 _METHOD = "/vosmeter.v1.ScorerService/ScoreSequence"
@@ -68,6 +68,8 @@ class RemoteTransport:
             answer = getattr(stub(replica.channel), method)(request, **options)
             answer = list(answer) if isinstance(answer, Iterator) else answer
         except grpc.RpcError as failure:
+            # A replica that says its store is down has been reached.
+            self.replicas.was_reached |= REASON_TRAILER in trailers_of(failure)
             raise error_from(failure, replica.target) from None
         self.replicas.was_reached = True
         return answer
@@ -86,7 +88,7 @@ class RemoteLine:
         self._call: Any = None
         self._attempt = self._answered = 0
         self._is_finishing = False
-        self._last_sign_of_life = time.monotonic()
+        self._last_sign_of_life = self._owed_since = time.monotonic()
         self._last_failure: VosmeterError | None = None
         self._stall: VosmeterError | None = None
         threading.Thread(target=self._run, name="vosmeter-stream", daemon=True).start()
@@ -132,7 +134,7 @@ class RemoteLine:
     def _start_clock(self) -> None:
         """The server owes nothing while the caller is busy elsewhere."""
         if self._answered == self._spool.frame_count:
-            self._last_sign_of_life = time.monotonic()
+            self._last_sign_of_life = self._owed_since = time.monotonic()
 
     def _run(self) -> None:
         ending: Ending
@@ -150,9 +152,12 @@ class RemoteLine:
 
     def _until_done(self) -> SequenceResult:
         while True:
+            began = time.monotonic()
             try:
                 return self._try(self._attempts.replica)
             except VosmeterError as error:
+                is_owed = self._is_finishing or self._answered < self._spool.frame_count
+                self._attempts.excuse(max(0, (self._owed_since if is_owed else time.monotonic()) - began))
                 self._last_failure = None if self._call and self._call.cancelled() else error
                 self._attempts.failed(error)
 

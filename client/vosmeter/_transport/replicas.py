@@ -83,6 +83,10 @@ class Attempts:
         self._replicas.was_reached = True
         self._failures = self._silences = 0
 
+    def excuse(self, seconds: float) -> None:
+        """Time in which nothing was asked of the server does not count towards the deadline."""
+        self._first_failure += seconds
+
     def outlives_silence(self) -> bool:
         """After a replica has let the whole timeout pass: whether another has yet to get its own."""
         self._silences += 1

@@ -45,8 +45,12 @@ def reason_named(value: str) -> Reason:
     return next((each for each in Reason if each.value == value), Reason.BAD_OPTION)
 
 
+def trailers_of(failure: RpcError) -> dict[str, str]:
+    return dict(failure.trailing_metadata() or ())  # type: ignore[arg-type]
+
+
 def error_from(failure: RpcError, target: str) -> VosmeterError:
-    trailers: dict[str, str] = dict(failure.trailing_metadata() or ())  # type: ignore[arg-type]
+    trailers = trailers_of(failure)
     if REASON_TRAILER in trailers:
         return refusal(reason_named(trailers[REASON_TRAILER]), failure.details() or "")
     reason = _BARE_REASONS.get(failure.code(), Reason.UNAVAILABLE)
