@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vosmeter_common.errors import Reason, refusal
+from vosmeter_common.errors import Reason, VosmeterError, refusal
 from vosmeter_common.limits import MAX_ID, MAX_OBJECTS, MAX_RUNS
 from vosmeter_common.masks.coco import decode_coco
 from vosmeter_common.masks.encodings import (
@@ -35,10 +35,13 @@ def decode(masks: Masks) -> Decoded:
 
 def refuse_smoothed(decoded: Decoded, most_values: int = 1) -> None:
     """For a mask that should be binary: several greys that reach into the upper half are probabilities."""
-    ids = decoded.shapes.ids
     if looks_smoothed(decoded, most_values):
-        cause = f"its {len(ids)} grey values from {ids[0]} to {ids[-1]} are a smoothed or probability mask"
-        raise refusal(Reason.NOT_LABELS, f"{cause}, not labels")
+        raise smoothed(decoded.shapes.ids)
+
+
+def smoothed(greys: list[int], **place: Any) -> VosmeterError:
+    cause = f"its {len(greys)} grey values from {greys[0]} to {greys[-1]} are a smoothed or probability mask"
+    return refusal(Reason.NOT_LABELS, f"{cause}, not labels", **place)
 
 
 def looks_smoothed(decoded: Decoded, most_values: int = 1) -> bool:

@@ -140,8 +140,9 @@ class Meter:
     def _compare(self, work: Work) -> tuple[Shapes | None, Shapes | None]:
         """Fills in the entry, and returns the masks as T sees them."""
         assert self.size is not None
-        prediction = self.reading.prediction(work.prediction) if work.prediction else None
         truth = self.reading.truth(work.truth) if work.truth else None
+        number = work.frame.number
+        prediction = self.reading.prediction(number, work.prediction, truth) if work.prediction else None
         sent_prediction, prediction_digest = _digests(work.prediction, prediction)
         sent_truth, truth_digest = _digests(work.truth, truth)
         work.fingerprint = (sent_prediction or b"-") + (sent_truth or b"-")

@@ -4,14 +4,18 @@ import enum
 from collections.abc import Collection
 from dataclasses import dataclass
 
+import numpy as np
+
 from vosmeter_common.errors import Reason, Side, refusal
 from vosmeter_common.masks.colours import FIRST_PALETTE_GREYS, ID_OF_GREY, PALETTE_GREYS
-from vosmeter_common.masks.decoding import looks_smoothed, refuse_smoothed
-from vosmeter_common.masks.shapes import Decoded, Shapes, Source
+from vosmeter_common.masks.decoding import looks_smoothed, refuse_smoothed, smoothed
+from vosmeter_common.masks.shapes import AREA, END_RUN, FIRST_RUN, Decoded, Shapes, Source
 from vosmeter_common.protocols import Objects, Protocol, Value255
 
-# Without truth, a grey mask that reaches white in more steps than this is a soft matte.
+# A bright grey mask with more values than this is soft, whatever ids the truth goes on to have.
 _MOST_GREY_LABELS = 16
+_FEWEST_SOFT_STEPS = 4
+_RIM_PIXELS = 3  # the mean length of its runs is below this
 
 
 class TruthKind(enum.Enum):
@@ -51,6 +55,8 @@ class Reading:
         self._hidden = hidden
         self._seen: dict[Side, _Seen] = {"prediction": _Seen(set(), set()), "truth": _Seen(set(), set())}
         self._took_255_for_1 = False
+        self._maybe_smoothed: dict[int, int] = {}
+        """Greys that only the whole truth can show to be ids, each with a frame that has it."""
 
     @property
     def knowledge(self) -> object:
@@ -92,14 +98,16 @@ class Reading:
                 return False
         return not (self._may_be_colour("prediction", prediction) or self._may_be_colour("truth", truth))
 
-    def prediction(self, decoded: Decoded) -> Shapes:
+    def prediction(self, number: int, decoded: Decoded, truth: Shapes | None) -> Shapes:
         if self._seen["prediction"].is_coloured:
             decoded = _in_colour(decoded)
-        self._refuse_if_smoothed(decoded)
+        self._refuse_if_smoothed(number, decoded)
         shapes = decoded.shapes
         if self._merges or self.kind is TruthKind.BINARY:
             return shapes.merged()
         if self.kind is TruthKind.ONE_OBJECT and shapes.ids == [255] and decoded.source is not Source.NAMED:
+            if truth is not None and truth.ids == [255] and np.array_equal(truth.runs, shapes.runs):
+                return shapes  # the truth's void, copied on a frame without the object
             self._took_255_for_1 = True
             return shapes.merged()
         return shapes
@@ -125,7 +133,11 @@ class Reading:
         if self._hidden:
             return
         _refuse_palette_as_grey("truth", truth, prediction.ids)
-        if self._took_255_for_1 and truth_kind(truth.ids, Source.GREY, self._protocol) is TruthKind.LABELS:
+        has_labels = truth_kind(truth.ids, Source.GREY, self._protocol) is TruthKind.LABELS
+        if (self._merges or not has_labels) and (greys := self._maybe_smoothed.keys() - truth.ids - {255}):
+            frame = min(self._maybe_smoothed[each] for each in greys)
+            raise smoothed(sorted(self._maybe_smoothed), frame=frame, side="prediction")
+        if self._took_255_for_1 and has_labels:
             cause = (
                 f"255 was taken for object 1, but the truth goes on to have the ids {sorted(truth.ids)[:8]}"
             )
@@ -136,20 +148,31 @@ class Reading:
             return False
         return not self._seen[side].is_coloured and self._seen[side].plain_grey is None
 
-    def _refuse_if_smoothed(self, prediction: Decoded) -> None:
+    def _refuse_if_smoothed(self, number: int, prediction: Decoded) -> None:
         if self._hidden:
             if self._merges:
                 refuse_smoothed(prediction)
         elif self.kind is TruthKind.BINARY:
             refuse_smoothed(prediction)
-        elif self.kind is TruthKind.ONE_OBJECT:
-            refuse_smoothed(prediction, most_values=2)  # the object, and void copied from the truth
-        elif (
-            self.kind is TruthKind.ABSENT
-            and not self._labelled
-            and prediction.shapes.ids[-1:] in ([254], [255])
-        ):
-            refuse_smoothed(prediction, _MOST_GREY_LABELS)
+        elif self.kind is TruthKind.ABSENT:
+            if not self._labelled and _is_soft_matte(prediction):
+                raise smoothed(prediction.shapes.ids)
+        elif looks_smoothed(prediction):
+            if self.kind is TruthKind.ONE_OBJECT:
+                refuse_smoothed(prediction, _MOST_GREY_LABELS)
+            ids = prediction.shapes.ids
+            # Beside object 1, a single other value is a stray id, which the protocol deals with.
+            for each in ids if self._merges or len(ids) > 2 or ids[0] != 1 else ():
+                self._maybe_smoothed[each] = min(number, self._maybe_smoothed.get(each, number))
+
+
+def _is_soft_matte(decoded: Decoded) -> bool:
+    """Without truth to compare with: it reaches white in many steps, or its greys are mostly thin rims."""
+    if not looks_smoothed(decoded, _FEWEST_SOFT_STEPS - 1):
+        return False
+    ids, table = decoded.shapes.ids, decoded.shapes.table
+    rims = np.count_nonzero(table[:, AREA] < _RIM_PIXELS * (table[:, END_RUN] - table[:, FIRST_RUN]))
+    return (len(ids) > _MOST_GREY_LABELS and ids[-1] in (254, 255)) or bool(2 * rims > len(ids))
 
 
 def _in_colour(decoded: Decoded) -> Decoded:
