@@ -6,6 +6,7 @@ A torch tensor is reduced on its own device, so that one byte a pixel is copied.
 import operator
 import sys
 from collections.abc import Iterable, Mapping
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from vosmeter_common.errors import Reason, refusal
 from vosmeter_common.limits import MAX_ID
 from vosmeter_common.masks.arrays import run_lengths
 from vosmeter_common.masks.encodings import CocoRle, LabelMap, Mask, Masks, ObjectMasks, Png
+from vosmeter_common.masks.grouping import check_size
 
 Array = Any
 """A NumPy array, a torch tensor on any device, or anything else that `numpy.asarray` takes."""
@@ -99,11 +101,10 @@ def _encoded(mask: Any) -> Mask:
         return Png(bytes(mask))
     if not isinstance(mask, Mapping):
         return run_lengths(_on_host(mask))
-    match mask:
-        case {"size": [int(height), int(width)], "counts": str() | bytes() as counts} if (
-            min(height, width) > 0
-        ):
-            return CocoRle(height, width, counts.encode() if isinstance(counts, str) else counts)
+    match np.asarray(mask.get("size"), object).tolist(), mask.get("counts"):
+        case [Integral() as height, Integral() as width], str() | bytes() as counts:
+            check_size(int(height), int(width))
+            return CocoRle(int(height), int(width), counts.encode() if isinstance(counts, str) else counts)
     raise refusal(
         Reason.BAD_ARRAY, 'a COCO mask is {"size": [height, width], "counts": "a compressed string"}'
     )

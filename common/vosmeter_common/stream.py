@@ -26,6 +26,10 @@ class FlickerOptions:
     cuts: tuple[int, ...] = ()
     """The first frame of each new shot. No event spans a cut."""
 
+    def __post_init__(self) -> None:
+        if not all(0 <= each <= limits.MAX_FRAME_NUMBER for each in self.cuts):
+            raise refusal(Reason.BAD_OPTION, f"cuts are frame numbers, from 0 to {limits.MAX_FRAME_NUMBER}")
+
 
 @dataclass(frozen=True, slots=True)
 class SequenceConfig:

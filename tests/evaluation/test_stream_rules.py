@@ -111,6 +111,7 @@ GOOD = (square(), square())
         ([GOOD] * 3, {"frames": 6}, Reason.MISSING_FRAME, "(3–5)"),
         ([GOOD, (None, square()), GOOD], {}, Reason.MISSING_FRAME, "frame 1: missing: it got no prediction"),
         ([GOOD, (square(), None), GOOD], {}, Reason.MIXED_TRUTH, "frame 1"),
+        ([GOOD] * 5, {"frames": 4}, Reason.MIXED_TRUTH, "frame 4: it has truth, but is not among"),
         (
             [GOOD, (square(shape=(30, 30)), square())],
             {},
@@ -186,3 +187,21 @@ def test_proposals_are_assigned_for_the_greatest_sum_and_live_scores_carry_overl
 def test_a_tolerance_is_a_share_or_whole_pixels(client, tolerance):
     with pytest.raises(vosmeter.InvalidInputError, match="tolerance"):
         client.sequence("clip", tolerance=tolerance)
+
+
+def test_a_cut_is_a_frame_number(client):
+    with pytest.raises(vosmeter.InvalidInputError, match="cuts are frame numbers"):
+        client.sequence("clip", flicker=True, cuts=[-1])
+
+
+def test_a_name_need_not_be_utf8(client):
+    with client.sequence("caf\udce9") as sequence:
+        for number in range(3):
+            sequence.add(number, *GOOD)
+    assert (sequence.result.name, sequence.result.j.mean) == ("caf\udce9", 1)
+
+
+def test_a_coco_size_may_be_numpy_and_is_held_to_the_limits(client):
+    whole = {"size": np.array([3, 4]), "counts": "0<"}
+    assert scored(client, [({1: whole}, np.ones((3, 4), bool))], protocol="all-frames").j.mean == 1
+    assert refused(client, [({1: whole | {"size": [2**40, 4]}},)]).reason is Reason.MASK_TOO_LARGE

@@ -29,7 +29,7 @@ def load_measure_names(values: Iterable[int]) -> tuple[str, ...]:
 
 def dump_config(config: SequenceConfig) -> scorer_pb2.SequenceConfig:
     return scorer_pb2.SequenceConfig(
-        name=config.name,
+        name=config.name.encode(errors="backslashreplace").decode(),  # a folder's name need not be UTF-8
         protocol=config.protocol,
         measures=dump_measure_names(config.measures),
         frames=config.frames,

@@ -16,7 +16,7 @@ from vosmeter_server.evaluation.meter import Meter, Work
 from vosmeter_server.evaluation.outcome import check_score_count, outcome
 from vosmeter_server.evaluation.reading import TruthKind
 from vosmeter_server.evaluation.sheet import Sheet
-from vosmeter_server.evaluation.timeline import refuse_missing
+from vosmeter_server.evaluation.timeline import missing
 
 _MOST_PROBLEMS = 1_000
 
@@ -61,6 +61,9 @@ class SequenceEvaluator:
                 self._check_frame(frame)
             except VosmeterError as error:
                 work.note(error)
+        elif frame.truth is not None and (declared := self.config.frames):
+            frames = f"{len(declared)} frames from {declared[0]} to {declared[-1]}"
+            work.note(refusal(Reason.MIXED_TRUTH, f"it has truth, but is not among the declared {frames}"))
         return work
 
     def measure(self, work: Work) -> Work:
@@ -193,14 +196,13 @@ class SequenceEvaluator:
         self._settle_uncertain(None, finally_=True)
         numbers = timeline.whole(self._fingerprints)
         needed = timeline.needing_prediction(numbers) if self._has_truth else ()
-        refuse_missing(
-            (each for each in needed if each in self._ledger.without_prediction), "got no prediction"
-        )
-        self._meter.reading.check_whole_sequence(self._hosted.public_ids if self._hosted else None)
         # Without all of the truth, or with no good prediction, the protocol's complaints would be false.
         # On hidden truth they would also tell which of the remaining frames show an object.
-        hidden = self._meter.is_hidden
-        if any(hidden or each.side != "prediction" or each.frame == numbers[0] for each in self._problems):
+        lacks_truth = any(each.side != "prediction" or each.frame == numbers[0] for each in self._problems)
+        unpredicted = (each for each in needed if each in self._ledger.without_prediction)
+        self._problems += missing(unpredicted, "got no prediction")
+        self._meter.reading.check_whole_sequence(self._hosted.public_ids if self._hosted else None)
+        if lacks_truth or (self._problems and self._meter.is_hidden):
             raise error_of(self._problems)
         sheet = Sheet(self._ledger, numbers)
         return outcome(self.config, self._protocol, self._meter, self._ledger, sheet, self._problems)

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise
 
-from vosmeter_common.errors import Reason, refusal
+from vosmeter_common.errors import Problem, Reason, error_of
 from vosmeter_common.protocols import Protocol
 from vosmeter_common.stream import SequenceConfig
 
@@ -44,12 +44,14 @@ class Timeline:
 
     def whole(self, arrived: Collection[int]) -> Sequence[int]:
         """All frame numbers in order, or the refusal that names those missing."""
+        numbers = self.declared or sorted(arrived)
         if self.declared is not None:
-            refuse_missing([number for number in self.declared if number not in arrived], "never arrived")
-            return self.declared
-        numbers = sorted(arrived)
-        gaps = [(before + 1, after - 1) for before, after in pairwise(numbers) if after > before + 1]
-        _refuse_stretches(gaps, "never arrived (declare sparse frames with frames=)")
+            problems = missing([number for number in numbers if number not in arrived], "never arrived")
+        else:
+            gaps = [(before + 1, after - 1) for before, after in pairwise(numbers) if after > before + 1]
+            problems = _missing_stretches(gaps, "never arrived (declare sparse frames with frames=)")
+        if problems:
+            raise error_of(problems)
         return numbers
 
     def scored(self, numbers: Sequence[int], object_id: int) -> Sequence[int]:
@@ -62,21 +64,22 @@ class Timeline:
         return sorted({number for each in self._object_frames for number in self.scored(numbers, each)})
 
 
-def refuse_missing(numbers: Iterable[int], what: str) -> None:
+def missing(numbers: Iterable[int], what: str) -> list[Problem]:
+    """One problem that names them all, if there are any."""
     stretches: list[tuple[int, int]] = []
     for number in numbers:
         first = stretches.pop()[0] if stretches and stretches[-1][1] == number - 1 else number
         stretches.append((first, number))
-    _refuse_stretches(stretches, what)
+    return _missing_stretches(stretches, what)
 
 
-def _refuse_stretches(stretches: Sequence[tuple[int, int]], what: str) -> None:
+def _missing_stretches(stretches: Sequence[tuple[int, int]], what: str) -> list[Problem]:
     if not stretches:
-        return
+        return []
     count = sum(last - first + 1 for first, last in stretches)
     listed = ", ".join(
         f"{first}–{last}" if last > first else str(first) for first, last in stretches[:_MOST_LISTED]
     )
     more = ", …" if len(stretches) > _MOST_LISTED else ""
     cause = f"missing: it {what}" if count == 1 else f"missing: {count} frames ({listed}{more}) {what}"
-    raise refusal(Reason.MISSING_FRAME, cause, frame=stretches[0][0])
+    return [Problem(Reason.MISSING_FRAME, cause, frame=stretches[0][0])]
