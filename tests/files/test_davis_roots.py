@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 
 import numpy as np
 import pytest
@@ -64,7 +65,10 @@ def test_size_picks_the_resolution_and_protocol_the_annotations(tmp_path, davis,
 
 def test_two_resolutions_that_both_remain_are_listed(tmp_path, davis):
     odd = save(tmp_path / "odd", {"bear": PREDICTION[:, 1:]})
-    assert f"{davis}/Annotations/480p, {davis}/Annotations/Full-Resolution" in problem(davis, odd).cause
+    paths = f"{davis}/Annotations/480p, {davis}/Annotations/Full-Resolution"
+    cause = f"its size is 61×36, but the truth's is 61×37 or 122×74; pass one of {paths}"
+    assert problem(davis, odd).cause == cause
+    assert paths in problem(davis, save(tmp_path / "other", {"zebra": PREDICTION})).cause
 
 
 def test_what_is_not_used_is_not_listed(davis, val, monkeypatch):
@@ -200,3 +204,9 @@ def test_a_sequence_that_meta_json_lacks_is_named(tmp_path, truth, prediction):
 def test_the_video_frames_are_found_beside_the_masks(davis):
     dataset = open_truth(davis / "Annotations/480p").dataset
     assert [dataset.video_frame("bear", number) for number in (1, 2)] == [b"a picture", None]
+
+
+def test_a_list_from_a_slow_pipe_is_read_whole(davis, val):
+    with subprocess.Popen("echo bear; sleep 0.5; echo cows", shell=True, stdout=subprocess.PIPE) as writer:
+        result = evaluate(davis, val, sequences=f"/dev/fd/{writer.stdout.fileno()}")
+    assert [each.name for each in result.sequences] == ["bear", "cows"]

@@ -215,3 +215,17 @@ def test_paths_that_hold_no_masks_are_named(tmp_path, truth):
     ]:
         found = problem(truth, path)
         assert (found.reason, found.path) == (reason, str(path))
+
+
+def test_plots_beside_the_sequences_are_not_frames(truth, prediction):
+    save(prediction, PREDICTION, name="plot_{}.png")
+    assert j_of(evaluate(truth, prediction)) == CLEAN
+
+
+def test_a_missing_frame_does_not_hide_an_unknown_id(tmp_path, truth):
+    stray = PREDICTION.copy()
+    stray[2, 0, 0] = 9
+    prediction = save(tmp_path / "p", {"bear": stray})
+    (prediction / "bear/00001.png").unlink()
+    found = [(each.reason, each.frame) for each in problems(truth, prediction)]
+    assert found == [(Reason.MISSING_FRAME, 1), (Reason.UNKNOWN_ID, 2)]

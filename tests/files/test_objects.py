@@ -140,3 +140,9 @@ def test_broken_masklets_are_named(tmp_path, changes):
 def test_coco_strings_in_memory():
     truth, prediction = ([dict(enumerate(coco_masks(each))) for each in side] for side in (TRUTH, PREDICTION))
     assert j_of(evaluate(truth, prediction, "sav")) == OVERLAPPING
+
+
+def test_davis2016_does_not_merge_numbered_sequences(tmp_path):
+    truth, prediction = save_overlapping(tmp_path / "t", TRUTH), save_overlapping(tmp_path / "p", PREDICTION)
+    result = evaluate(zipped(truth, prefix="masks/"), prediction, "davis2016")
+    assert ([each.sequence for each in result.objects], j_of(result)) == (["000", "001"], OVERLAPPING)

@@ -11,6 +11,7 @@ from vosmeter_common.datasets.peek import Size, size_of
 from vosmeter_common.datasets.sequences import FrameFolder
 from vosmeter_common.datasets.sets import SequenceChoice
 from vosmeter_common.datasets.tree import name_of
+from vosmeter_common.errors import Reason, refusal
 
 
 def open_inputs(
@@ -54,10 +55,19 @@ def _sequence_names(dataset: Dataset) -> Collection[str]:
 
 def _of_predicted_size(truths: list[Dataset], prediction: Dataset) -> list[Dataset]:
     """Of a DAVIS root's resolutions, those that fit. A few videos have the same size in both."""
+    misfit = None
     for name, files in prediction.sequences.items():
         if len(truths) > 1 and (size := size_of(files)):
-            fitting = [each for each in truths if _size_in(each, name) == size]
+            sizes = {each: found for each in truths if (found := _size_in(each, name))}
+            fitting = [each for each, found in sizes.items() if found == size]
             truths = fitting or truths
+            if sizes and not fitting and misfit is None:
+                listed = " or ".join(f"{width}×{height}" for height, width in sizes.values())
+                paths = ", ".join(each.path for each in sizes)
+                cause = f"its size is {size[1]}×{size[0]}, but the truth's is {listed}; pass one of {paths}"
+                misfit = refusal(Reason.SIZE_MISMATCH, cause, sequence=name, path=files.path or None)
+    if misfit and len(truths) > 1:
+        raise misfit
     return truths
 
 

@@ -64,7 +64,7 @@ class _Search:
 
     def from_top(self, top: str) -> list[Dataset]:
         files: SequenceFiles
-        if self._holds_frames(top):
+        if self._holds_frames(top) and set(self._folders(top)).isdisjoint(self._expected or ()):
             files = FrameFolder(self._tree, top)
         elif self._object_names(top) and self._is_video(top, given=True):
             files = ObjectFolders(self._tree, top)
@@ -141,7 +141,8 @@ class _Search:
         if self._expected is not None:
             return name_of(folder) in self._expected or not any(name in self._expected for name in names)
         if self._protocol != "sav" and (
-            (given and "000" not in names)
+            self._protocol == "davis2016"  # which would merge the sequences into one object
+            or (given and "000" not in names)
             or name_of(folder).startswith("Annotations")
             or is_resolution(name_of(folder))
         ):

@@ -4,8 +4,9 @@ import os
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
+from vosmeter_common import limits
 from vosmeter_common.datasets.dataset import Dataset
-from vosmeter_common.datasets.tree import FolderTree, name_of
+from vosmeter_common.datasets.tree import check_file_size, name_of
 from vosmeter_common.errors import Reason, refusal
 
 SequenceChoice = str | os.PathLike[str] | Iterable[str]
@@ -23,7 +24,7 @@ def chosen_sequences(choice: SequenceChoice) -> list[str]:
     """The names in a file, in "a,b", or in a list."""
     if isinstance(choice, os.PathLike) or (isinstance(choice, str) and _is_list_file(choice)):
         path = os.fspath(choice)
-        names = _names(_lines(FolderTree().read(path), path))
+        names = _names(_lines(_read_list(path), path))
     else:
         names = [name.strip() for name in choice.split(",")] if isinstance(choice, str) else list(choice)
     if not any(names):
@@ -79,6 +80,17 @@ def _image_sets(dataset: Dataset, protocol: str | None) -> list[ImageSet]:
 def _is_list_file(choice: str) -> bool:
     # No sequence has a slash in its name, so a mistyped path is reported as one.
     return os.path.isfile(choice) or "/" in choice or choice.endswith(".txt")
+
+
+def _read_list(path: str) -> bytes:
+    """To its end, since it may be a pipe that is still being written."""
+    try:
+        with open(path, "rb") as file:
+            data = file.read(limits.MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise refusal(Reason.UNREADABLE, str(error.strerror), path=path) from None
+    check_file_size(len(data), path)
+    return data
 
 
 def _lines(data: bytes, path: str) -> list[str]:
