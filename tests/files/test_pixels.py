@@ -153,7 +153,14 @@ def test_the_threshold_also_serves_jpeg_truth_and_leaves_palette_ids_set(tmp_pat
     assert "truth: made binary at the threshold 0.5" in result.provenance.conversions
 
 
-def test_a_threshold_that_cannot_be_meant_is_warned_of(tmp_path, truth, prediction):
+def test_a_threshold_leaves_the_ids_of_a_palette(truth, prediction):
+    result = evaluate(truth, prediction, "sav", threshold=0.5)
+    assert (j_of(result), result.provenance.conversions) == (plain_j(TRUTH, PREDICTION), ())
+    assert not result.warnings
+
+
+def test_a_threshold_that_cannot_be_meant_is_warned_of(tmp_path, truth):
+    prediction = save(tmp_path / "bright", {"bear": (PREDICTION > 0) * np.uint8(200)}, encoded)
     assert problems(truth, prediction, threshold=0.5)[0].reason is Reason.UNKNOWN_ID
     assert "leaves one object" in evaluate(truth, prediction, "vost", threshold=0.5).warnings[0]
     zeros_and_ones = save(tmp_path / "p", ONE_PREDICTION, encoded)

@@ -33,7 +33,7 @@ def convert(mask: Mask, *, alpha: bool, threshold: float | None, size: Size | No
         if alpha and image.has_transparency_data:
             image = image.convert("RGBA").getchannel("A")
             steps.append("the alpha channel is the mask")
-        if threshold is not None and not _has_varying_alpha(image):
+        if threshold is not None and not (_has_varying_alpha(image) or _has_palette_of_colours(image)):
             share = share_of_white(threshold)
             mask = run_lengths(_brighter(image, share) * np.uint8(255))
             steps.append(f"made binary at the threshold {threshold:g}")
@@ -80,14 +80,15 @@ def _has_varying_alpha(image: Image.Image) -> bool:
     return "A" in image.getbands() and bool(np.asarray(image.getchannel("A")).min() < 255)
 
 
+def _has_palette_of_colours(image: Image.Image) -> bool:
+    """Its indices are ids already, which a threshold would merge."""
+    palette = np.array(image.getpalette() or [], np.uint8).reshape(-1, 3)
+    return image.mode == "P" and bool((palette != palette[:, :1]).any())
+
+
 def _brighter(image: Image.Image, share: float) -> NDArray[np.bool_]:
-    pixels = np.asarray(image)
-    if image.mode == "P":
-        palette = np.array(image.getpalette() or [], np.uint8).reshape(-1, 3)
-        if (palette != palette[:, :1]).any():
-            return np.asarray(pixels != 0)  # in a palette of colours, indices are ids
     if image.mode.startswith("I"):
-        return np.asarray(pixels > share * 65535)
+        return np.asarray(np.asarray(image) > share * 65535)
     image.info.pop("transparency", None)
     return np.asarray(np.asarray(image.convert("L")) / 255 > share)
 

@@ -131,7 +131,9 @@ def _provenance(
 
 def _threshold_warnings(pairing: Pairing, results: list[SequenceResult]) -> Iterator[str]:
     for pair, result in zip(pairing.pairs, results, strict=True):
+        if result.j.mean != 0:
+            continue
         if len(result.objects) > 1 and not pair.prediction.object_frames:
             yield f"{result.name}: the threshold leaves one object, but the truth has {len(result.objects)}"
-        elif result.j.mean == 0:
+        else:
             yield f"{result.name}: J is 0 after the threshold; masks of 0 and 1 lie below it, and need none"
