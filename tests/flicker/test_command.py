@@ -1,6 +1,7 @@
 """`vosmeter flicker` and `vosmeter.flicker` on files and arrays."""
 
 import json
+import os
 import shutil
 
 import numpy as np
@@ -129,3 +130,9 @@ def test_bad_options(options):
 )
 def test_timecode(frame, fps, text):
     assert timecode(frame, fps) == text
+
+
+def test_the_report_is_printed_in_an_encoding_without_its_bars(tmp_path):
+    done = run_cli("flicker", saved(tmp_path / "clip", CLIP), env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert done.returncode == 0
+    assert "2 events in 1 sequence" in done.stdout

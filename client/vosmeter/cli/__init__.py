@@ -1,7 +1,9 @@
 """The `vosmeter` command. Each subcommand's module imports what is heavy only when it runs."""
 
 import importlib
+import io
 import os
+import sys
 from typing import Any
 
 import click
@@ -53,4 +55,6 @@ def vosmeter() -> None:
 def main() -> None:
     # Nothing here multiplies matrices, and OpenBLAS's idle threads spin on the cores that score.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # its encoding may lack a character of a name or a chart
     vosmeter()
