@@ -1,5 +1,6 @@
 """The folder of compiled kernels."""
 
+import contextlib
 import functools
 import hashlib
 import logging
@@ -12,7 +13,7 @@ from typing import Any
 import numpy as np
 import platformdirs
 
-from vosmeter_common.native.kernels import HELPERS
+from vosmeter_common.native.kernels import with_helpers
 
 logger = logging.getLogger("vosmeter.kernels")
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
@@ -31,15 +32,12 @@ def fingerprint(function: Callable[..., Any], toolchain: bytes) -> str:
     """Changes with anything that the machine code depends on, helpers and constants in other files too."""
     digest = hashlib.sha256(toolchain + _source(str(Path(__file__).with_name("compiler.py"))))
     digest.update(repr((sys.implementation.cache_tag, os.environ.get("NUMBA_BOUNDSCHECK"))).encode())
-    reached = [function]
-    for each in reached:
+    for each in with_helpers(function):
         digest.update(_source(each.__code__.co_filename))
         for name in each.__code__.co_names:
             value = each.__globals__.get(name)
             if isinstance(value, int | float | tuple | np.generic | np.ndarray):
                 digest.update(np.asarray(value).tobytes())
-            elif callable(value) and value in HELPERS and value not in reached:
-                reached.append(value)
     return digest.hexdigest()[:24]
 
 
@@ -53,9 +51,14 @@ def read(symbol: str) -> bytes | None:
     return code if hashlib.sha256(code).digest() == checksum else None
 
 
+def is_writable() -> bool:
+    with contextlib.suppress(OSError):
+        _folder().mkdir(parents=True, exist_ok=True)
+    return os.access(_folder(), os.W_OK)
+
+
 def write(symbol: str, code: bytes) -> None:
     try:
-        _folder().mkdir(parents=True, exist_ok=True)
         (_folder() / f"{symbol}.kernel").write_bytes(hashlib.sha256(code).digest() + code)
     except OSError:
         _warn_unwritable()

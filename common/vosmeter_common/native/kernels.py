@@ -33,20 +33,29 @@ def reordering_helper(function: Function) -> Function:
     return function
 
 
+def with_helpers(function: Callable[..., Any]) -> list[Callable[..., Any]]:
+    """The function, and every helper that it calls directly or not."""
+    reached = [function]
+    for each in reached:
+        named = map(each.__globals__.get, each.__code__.co_names)
+        reached += [value for value in named if callable(value) and value in HELPERS and value not in reached]
+    return reached
+
+
 class kernel(Generic[P, Number]):
     """Run this function as machine code, which is compiled or loaded at its first call."""
 
     def __init__(self, function: Callable[P, Number]) -> None:
         functools.update_wrapper(self, function)
         hints = get_type_hints(function, include_extras=True)
-        self._function: Callable[..., Any] = function
+        self.function: Callable[..., Any] = function
         self._returns: type = hints.pop("return")
-        self._parameters: list[Parameter] = [
+        self.parameters: list[Parameter] = [
             hint if hint in _C_TYPES else hint.__metadata__[0] for hint in hints.values()
         ]
         self._arrays = [
             (index, np.dtype(parameter.dtype), parameter.dimensions)
-            for index, parameter in enumerate(self._parameters)
+            for index, parameter in enumerate(self.parameters)
             if isinstance(parameter, Layout)
         ]
         self._entry: Callable[..., float] | None = None
@@ -55,11 +64,16 @@ class kernel(Generic[P, Number]):
     def load(self) -> Callable[..., float]:
         with _LOADING:
             if self._entry is None:
-                from vosmeter_common.native.linker import entry_address
+                from vosmeter_common.native.linker import entry_address, is_cached
 
-                arguments = [_C_TYPES.get(each, ctypes.py_object) for each in self._parameters]
+                if not is_cached(self.function):
+                    from vosmeter_common.native.building import build
+
+                    build([each for each in _KERNELS if not is_cached(each.function)])
+
+                arguments = [_C_TYPES.get(each, ctypes.py_object) for each in self.parameters]
                 prototype = ctypes.CFUNCTYPE(ctypes.c_double, *arguments)
-                self._entry = prototype(entry_address(self._function, self._parameters))
+                self._entry = prototype(entry_address(self.function, self.parameters))
             return self._entry
 
     def __call__(self, *arguments: P.args, **_: P.kwargs) -> Number:
@@ -70,7 +84,7 @@ class kernel(Generic[P, Number]):
         answer = (self._entry or self.load())(*arguments)
         # Numba prints a kernel's exception and returns 0, so the entry point sends a real 0 as NaN.
         if answer == 0:
-            raise RuntimeError(f"the kernel {self._function.__name__} failed; its error is printed above")
+            raise RuntimeError(f"the kernel {self.function.__name__} failed; its error is printed above")
         return self._returns(answer if answer == answer else 0)  # type: ignore[no-any-return]
 
 

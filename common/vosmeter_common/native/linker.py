@@ -29,6 +29,8 @@ def _runtime_functions(name: str) -> dict[str, int]:
 
 
 def _machine() -> Any:
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
     # The models are those that Numba picks for code that runs in the compiling process.
     target = llvm.Target.from_triple(llvm.get_process_triple())
     return target.create_target_machine(
@@ -43,8 +45,6 @@ def _machine() -> Any:
 
 @functools.cache
 def _engine() -> Any:
-    llvm.initialize_native_target()
-    llvm.initialize_native_asmprinter()
     for module, prefix in _RUNTIME_PREFIXES.items():
         for name, address in _runtime_functions(module).items():
             llvm.add_symbol(name if name.startswith("_") else prefix + name, address)
@@ -57,16 +57,27 @@ def _toolchain() -> bytes:
     return processor.encode() + (_NUMBA / "_version.py").read_bytes()  # type: ignore[no-any-return]
 
 
-def entry_address(function: Callable[..., Any], parameters: list[Parameter]) -> int:
-    engine = _engine()
-    symbol = f"{function.__name__.strip('_')}_{cache.fingerprint(function, _toolchain())}"
-    code = cache.read(symbol)
+@functools.cache
+def _symbol(function: Callable[..., Any]) -> str:
+    return f"{function.__name__.strip('_')}_{cache.fingerprint(function, _toolchain())}"
+
+
+def is_cached(function: Callable[..., Any]) -> bool:
+    return cache.read(_symbol(function)) is not None
+
+
+def compiled(function: Callable[..., Any], parameters: list[Parameter]) -> bytes:
+    code = cache.read(_symbol(function))
     if code is None:
-        cache.announce_compile()
         from vosmeter_common.native.compiler import compile_object
 
-        code = compile_object(function, parameters, symbol, _machine())
-        cache.write(symbol, code)
-    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+        code = compile_object(function, parameters, _symbol(function), _machine())
+        cache.write(_symbol(function), code)
+    return code
+
+
+def entry_address(function: Callable[..., Any], parameters: list[Parameter]) -> int:
+    engine = _engine()
+    engine.add_object_file(llvm.ObjectFileRef.from_data(compiled(function, parameters)))
     engine.finalize_object()
-    return int(engine.get_function_address(symbol))
+    return int(engine.get_function_address(_symbol(function)))

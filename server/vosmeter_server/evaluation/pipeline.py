@@ -18,7 +18,7 @@ from vosmeter_server.evaluation.workers import Workers
 logger = logging.getLogger("vosmeter.evaluation")
 # After this long a worker sends what it has and queues behind the other streams.
 _TURN_SECONDS = 0.01
-# A bare count only keeps frames coming, and each message costs as much as a frame does. So counts are saved up.
+# A count without scores only keeps frames coming, and a message costs as much as a frame. So counts add up.
 _COUNT_FRAMES, _COUNT_SECONDS = 64, 0.1
 
 
