@@ -173,6 +173,11 @@ def test_permuted_ids_are_scored_with_a_warning(client):
     )
 
 
+def test_an_object_that_is_swallowed_by_another_is_no_permutation(client):
+    truth = square(1, size=20) + square(2, at=26, size=4)
+    assert scored(client, [(2 * (truth > 0), truth)] * 4).warnings == ()
+
+
 def test_proposals_are_assigned_for_the_greatest_sum_and_live_scores_carry_overlaps(client):
     answers, truth = [], square(1) + square(2, at=18)
     result = scored(

@@ -89,7 +89,7 @@ def _dump_sequence(sequence: SequenceResult) -> dict[str, Any]:
 
 
 def _load_sequence(entry: Mapping[str, Any], objects: list[ObjectResult]) -> SequenceResult:
-    events = (FlickerEvent(**_tupled(each) | {"frames": _numbers(each)}) for each in entry["events"])
+    events = (replace(FlickerEvent(**_tupled(each)), frames=_numbers(each)) for each in entry["events"])
     facts = _tupled({name: entry[name] for name in _SEQUENCE_FACTS})
     return SequenceResult(**facts, objects=tuple(objects), events=tuple(events))
 

@@ -114,10 +114,12 @@ def _objects(
 
 def _swaps(sheet: Sheet, objects: list[int]) -> str:
     """The objects that one other predicted id fits on most of the frames that show them."""
-    swaps = []
+    swaps = {}
     for each in objects:
         rivals = sheet.column(RIVAL, each, each, NOBODY)[sheet.column(TRUTH_AREA, each, each, 0) > 0]
         usual = int(np.sort(rivals)[len(rivals) // 2]) if len(rivals) else NOBODY
         if usual != NOBODY and 2 * np.count_nonzero(rivals == usual) >= len(rivals):
-            swaps.append(f"object {each} is predicted as {usual}")
-    return ", ".join(swaps)
+            swaps[each] = usual
+    # An object that is taken for one that keeps its own id is the model's mistake, and no permutation.
+    moved = {each: usual for each, usual in swaps.items() if usual in swaps or usual not in objects}
+    return ", ".join(f"object {each} is predicted as {usual}" for each, usual in moved.items())
