@@ -146,3 +146,19 @@ def test_davis2016_does_not_merge_numbered_sequences(tmp_path):
     truth, prediction = save_overlapping(tmp_path / "t", TRUTH), save_overlapping(tmp_path / "p", PREDICTION)
     result = evaluate(zipped(truth, prefix="masks/"), prediction, "davis2016")
     assert ([each.sequence for each in result.objects], j_of(result)) == (["000", "001"], OVERLAPPING)
+
+
+def test_masklets_and_files_pair_under_either_numbering(tmp_path):
+    by_rows = save_overlapping(tmp_path / "rows/bear", TRUTH)
+    assert j_of(evaluate(by_rows, masklets(tmp_path / "p.json", PREDICTION))) == OVERLAPPING
+    by_frames = save_overlapping(tmp_path / "frames/bear", PREDICTION, numbers=EVERY_FOURTH)
+    without_count = masklets(tmp_path / "t.json", TRUTH, video_frame_count=None)
+    assert j_of(evaluate(without_count, by_frames)) == OVERLAPPING
+
+
+def test_an_object_of_the_first_frame_needs_all_its_files(tmp_path, truth):
+    prediction = save_objects(tmp_path / "p/bear", PREDICTION, ids=[1])
+    paths = [f"{prediction}/002/{number:05d}.png" for number in range(1, 5)]
+    assert [each.path for each in problems(truth, prediction)] == paths
+    save_objects(prediction, PREDICTION[3:], ids=[2], numbers=range(3, 6))
+    assert [each.path for each in problems(truth, prediction)] == paths[:2]

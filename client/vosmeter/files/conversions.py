@@ -80,7 +80,7 @@ class Converted(SequenceFiles):
 class Renumbered(SequenceFiles):
     """`files` under other frame numbers. A stored frame n becomes `(n - offset) * step`."""
 
-    def __init__(self, files: SequenceFiles, *, offset: int = 0, step: int = 1) -> None:
+    def __init__(self, files: SequenceFiles, *, offset: int = 0, step: float = 1) -> None:
         super().__init__(files.path)
         self._files, self._offset, self._step = files, offset, step
         self._frames = self._renumbered(files.frames)
@@ -95,13 +95,13 @@ class Renumbered(SequenceFiles):
         return self._object_frames
 
     def read(self, number: int) -> Masks:
-        return self._files.read(number // self._step + self._offset)
+        return self._files.read(int(number // self._step) + self._offset)
 
     def path_of(self, number: int, object_id: int | None = None) -> str:
-        return self._files.path_of(number // self._step + self._offset, object_id)
+        return self._files.path_of(int(number // self._step) + self._offset, object_id)
 
     def _renumbered(self, frames: tuple[int, ...]) -> tuple[int, ...]:
-        return tuple((number - self._offset) * self._step for number in frames)
+        return tuple(int((number - self._offset) * self._step) for number in frames)
 
 
 def converted(

@@ -6,11 +6,11 @@ from functools import cached_property
 
 from vosmeter.files.conversions import Conversions, Renumbered, converted, converted_truth
 from vosmeter_common.datasets import Dataset, SequenceFiles
-from vosmeter_common.datasets.masklets import Masklets
-from vosmeter_common.datasets.peek import Size, size_of
+from vosmeter_common.datasets.masklets import ANNOTATED_EVERY, Masklets
+from vosmeter_common.datasets.peek import Size, size_of, values_in
 from vosmeter_common.errors import Problem, Reason, Side, VosmeterError, refusal
 from vosmeter_common.masks.encodings import Masks, ObjectMasks
-from vosmeter_common.protocols import DEFAULT_PROTOCOL, protocol_named
+from vosmeter_common.protocols import DEFAULT_PROTOCOL, Objects, protocol_named
 from vosmeter_common.stream import Frame, SequenceConfig
 
 
@@ -125,7 +125,8 @@ def _pair(expected: Expected, files: SequenceFiles, conversions: Conversions, do
         problems.append(_offset_problem(config, files, conversions.frame_offset or 0))
         files = Renumbered(files, offset=offset)
     else:
-        problems += _missing_frames(config.name, needed, files)
+        prompted = _prompted(expected) if files.object_frames and None in needed else ()
+        problems += _missing_frames(config.name, needed, files, prompted)
     truth = truth and converted_truth(truth, conversions, done)
     size = expected.size or (size_of(truth) if truth and conversions.resize else None)
     present = sorted(set().union(*needed.values()) & set(files.frames))
@@ -137,10 +138,12 @@ def _aligned(expected: Expected, files: SequenceFiles, offset: int | None, done:
         done.add(f"prediction: frame numbers shifted by the offset {offset}")
         files = Renumbered(files, offset=offset)
     frames = expected.config.frames or ()
-    # Masklet JSON has no file names, so masks saved from it may just as well be numbered by its rows.
-    if isinstance(expected.truth, Masklets) and frames != files.frames == tuple(range(len(frames))):
+    # Masklet JSON has no file names, so the other side may be numbered by its rows or by the video's frames.
+    numberings = {tuple(range(0, step * len(frames), step)) for step in (1, ANNOTATED_EVERY)}
+    has_masklets = isinstance(expected.truth, Masklets) or isinstance(files, Masklets)
+    if has_masklets and frames != files.frames and {frames, files.frames} == numberings:
         done.add("prediction: frames numbered by the rows of the masklet JSON")
-        files = Renumbered(files, step=frames[1])
+        files = Renumbered(files, step=frames[1] / files.frames[1])
     return files
 
 
@@ -152,17 +155,28 @@ def _needed(config: SequenceConfig) -> dict[int | None, Sequence[int]]:
     return {None: protocol.scored(config.frames or ())}
 
 
+def _prompted(expected: Expected) -> list[int]:
+    """The ids of the truth's first frame, where the prediction must use the same ones."""
+    protocol = protocol_named(expected.config.protocol or DEFAULT_PROTOCOL)
+    if expected.truth is None or protocol.max_proposals or protocol.objects is Objects.MERGED:
+        return []
+    listed = expected.config.objects
+    ids = next(iter(values_in(expected.truth)), [])
+    return [each for each in ids if each != 255 and (listed is None or each in listed)]
+
+
 def _missing_frames(
-    name: str, needed: dict[int | None, Sequence[int]], files: SequenceFiles
+    name: str, needed: dict[int | None, Sequence[int]], files: SequenceFiles, prompted: Iterable[int]
 ) -> list[Problem]:
     stored: dict[int | None, Sequence[int]] = dict(files.object_frames.items())
     if not stored:
         stored = {None: files.frames}
         needed = {None: sorted(set().union(*needed.values()))}
     elif None in needed:
-        # The truth does not say when an object enters, so each needs its files from its first one on.
+        # An object that is not in the first frame may enter late, and needs its files from its first one on.
         first = {each: min(frames, default=0) for each, frames in stored.items()}
         earliest = min(first.values())
+        first.update(dict.fromkeys(prompted, earliest))
         needed = {
             each: [number for number in needed[None] if number >= start or start == earliest]
             for each, start in first.items()

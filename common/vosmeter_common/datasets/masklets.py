@@ -10,7 +10,7 @@ from vosmeter_common.datasets.tree import name_of
 from vosmeter_common.errors import Reason, refusal
 from vosmeter_common.masks.encodings import CocoRle, Masks, ObjectMasks
 
-_ANNOTATED_EVERY = 4
+ANNOTATED_EVERY = 4
 
 
 class Masklets(SequenceFiles):
@@ -26,11 +26,9 @@ class Masklets(SequenceFiles):
             ):
                 raise ValueError("the masklet ids repeat or are out of range")
             # SA-V's own PNG files are numbered by the video's frames, of which it annotates every fourth.
-            sparse = (document.get("video_frame_count") or 0) > _ANNOTATED_EVERY * (len(rows) - 1)
+            sparse = (document.get("video_frame_count") or 0) > ANNOTATED_EVERY * (len(rows) - 1)
             self._masks = {
-                index * (_ANNOTATED_EVERY if sparse else 1): dict(
-                    zip(self._ids, map(_mask, row), strict=True)
-                )
+                index * (ANNOTATED_EVERY if sparse else 1): dict(zip(self._ids, map(_mask, row), strict=True))
                 for index, row in enumerate(rows)
             }
         except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError) as error:

@@ -54,6 +54,8 @@ def roster_of(sheet: Sheet, timeline: Timeline, protocol: Protocol, config: Sequ
 
 def unknown_id(object_id: int, frame: int, area: int) -> Problem:
     cause = f"the id {object_id} ({area} pixels) is not in the truth"
+    if object_id == 255:
+        cause += ", where 255 would be background"
     return Problem(Reason.UNKNOWN_ID, cause, frame=frame, side="prediction")
 
 
