@@ -138,6 +138,18 @@ def started(masks: Input, workers: str, measures: str) -> float:
         return timing.median_of(lambda: timing.call(job), 3).seconds
 
 
+def t_per_pair(masks: Input) -> tuple[float, int]:
+    """The mean seconds on one worker, decoding included, and the number of pairs, over the 4K sequences."""
+    names = [name for name, files in masks.sequences() if png.png_size(files[0][0].read_bytes())[1] >= 3840]
+    with vosmeter.embedded(workers=1) as client:
+        begun = time.perf_counter()
+        result = vosmeter.evaluate(
+            masks.truth, masks.prediction, "sav", measures="T", sequences=names, client=client
+        )
+    pairs = sum(value is not None for each in result.objects for value in each.t.values)
+    return (time.perf_counter() - begun) / pairs, pairs
+
+
 def write_forms(masks: Input, folder: str) -> list[str]:
     """The same binary masks in each form; the first is the plain one."""
     forms = {

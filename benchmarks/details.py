@@ -16,6 +16,9 @@ def rows(folder: Path, seed: int, repeats: int) -> Rows:
     masks = inputs.davis(folder / "details", seed)
     yield from _streams(masks)
     yield from _scaling(masks, folder, seed, repeats)
+    large = inputs.full_resolution(folder / "details", seed)
+    seconds, pairs = timing.in_client("t_per_pair", large.truth, large.prediction)
+    yield "T on 4K masks, one worker", f"{1e3 * seconds:.1f} ms a pair, over {pairs} pairs"
     yield from _forms(masks, folder, repeats)
     yield "`vosmeter --help`", f"{timing.command(repeats, '--help').seconds:.2f} s"
     cold = timing.process(timing.VOSMETER, "demo", env={"VOSMETER_CACHE_DIR": str(folder / "kernels")})

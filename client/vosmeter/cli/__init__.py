@@ -1,5 +1,7 @@
 """The `vosmeter` command. Each subcommand's module imports what is heavy only when it runs."""
 
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -57,4 +59,5 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # its encoding may lack a character of a name or a chart
+    atexit.register(gc.freeze)  # spares the exit a last collection
     vosmeter()

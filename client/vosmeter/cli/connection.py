@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import gc
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -40,6 +41,7 @@ def with_client(*, needs_server: bool = False, scores: bool = True) -> Callable[
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def connected(**arguments: Any) -> None:
+            gc.set_threshold(50_000)  # or collecting what the imports make takes a twentieth of a short run
             names = ("server", "token", "tls", "tls_ca", "tls_cert", "tls_key", "workers")
             server, *others = (arguments.pop(name, None) for name in names)
             with _client(server, *others) if scores or server else contextlib.nullcontext() as client:
