@@ -14,6 +14,7 @@ from tests.cluster.clips import HEIGHT, WIDTH, boxes, config_file, write
 from tests.cluster.forks import ForkedServer
 from vosmeter_common.protocols import PROTOCOLS
 from vosmeter_common.wire.v1 import datasets_pb2, datasets_pb2_grpc, runs_pb2, runs_pb2_grpc, scorer_pb2_grpc
+from vosmeter_common.wire.v1.masks_pb2 import Mask
 from vosmeter_common.wire.v1.scorer_pb2 import ScoreSequenceRequest
 
 COUNT = 6
@@ -78,7 +79,7 @@ def probes():
     arrays += [GUESS[:, :-1], GUESS[:3], many.reshape(GUESS.shape)]
     arrays += [np.concatenate([binary[:3], binary[3:] * 255]), np.stack([GUESS * 64] * 3, axis=-1)]
     listed = [[{"number": i, "prediction": png(each)} for i, each in enumerate(frames)] for frames in arrays]
-    only_first = {"object_masks": {"masks": {1: png(binary[0])["label_map"]["mask"]}}}
+    only_first = {"object_masks": {"masks": {1: Mask(**png(binary[0])["label_map"]["mask"])}}}
     return [
         *listed,
         [{"number": i, "prediction": only_first} for i in range(COUNT)],
