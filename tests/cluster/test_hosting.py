@@ -20,7 +20,7 @@ from tests.support.servers import Server
 from vosmeter_server.evaluation import Workers
 from vosmeter_server.hosting.loading import load_catalog
 from vosmeter_server.hosting.specs import DatasetSpec
-from vosmeter_server.service import host
+from vosmeter_server.service import host, runs
 from vosmeter_server.service.server import running
 from vosmeter_server.service.settings import load_settings
 
@@ -95,20 +95,23 @@ def test_a_run_outlives_its_truth_but_takes_no_scores_from_another(tmp_path, tru
             send(client.run("begun"), "clip-00", clips(seed=2)["clip-00"])
 
 
-def test_a_large_manifest_and_a_large_result_come_in_pages(tmp_path, truth, expected, monkeypatch):
+def test_a_large_manifest_result_and_list_of_runs_come_in_pages(tmp_path, truth, expected, monkeypatch):
     monkeypatch.setattr(host, "_PAGE_BYTES", 100)
+    monkeypatch.setattr(runs, "_RUNS_A_PAGE", 2)
     config = config_file(tmp_path, datasets={"val": {"path": truth}}, listen="127.0.0.1:0", metrics="off")
 
     def submit(address):
         with vosmeter.connect(address) as client:
             run = fill(client.run("paged", dataset="val"), clips(seed=2))
-            return run.todo(), scores(run.result().to_dict())
+            for name in ("d", "a/b", "c", "a"):
+                client.run(name, dataset="val")
+            return run.todo(), scores(run.result().to_dict()), [each.name for each in client.runs()]
 
     async def main():
         async with running(load_settings(config=config)) as address:
             return await asyncio.to_thread(submit, address)
 
-    assert asyncio.run(main()) == (list(clips(seed=2)), expected)
+    assert asyncio.run(main()) == (list(clips(seed=2)), expected, ["a", "a/b", "c", "d", "paged"])
 
 
 @needs_data

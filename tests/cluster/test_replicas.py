@@ -60,6 +60,10 @@ class Replicas(contextlib.ExitStack):
         self.servers[index] = self.enter_context(kind(*self.args, "--listen", self.addresses[index]))
         self.all.append(self.servers[index])
 
+    @property
+    def log(self):
+        return "".join(server.log for server in self.all)
+
 
 @contextlib.contextmanager
 def submitting(addresses, world_size=2):
@@ -121,11 +125,12 @@ def test_killed_replicas_and_a_database_restart_lose_and_double_nothing(postgres
                     postgres.crash()
                 replicas.start(victim)
                 if kill == 10:
-                    postgres.start()
+                    try:
+                        eventually(lambda: "the store postgresql" in replicas.log)
+                    finally:
+                        postgres.start()
         check_store(replicas.addresses, acknowledged, expected)
-        log = "".join(server.log for server in replicas.all)
-    assert "the store postgresql" in log
-    assert PASSWORD not in log
+        assert PASSWORD not in replicas.log
 
 
 def test_on_sigterm_no_client_sees_an_error(store_url, truth, expected):

@@ -221,10 +221,3 @@ def test_the_leaderboard_ranks_complete_runs(scorer, address):
     board = json.loads(run_cli("leaderboard", "board", "--server", address, "--json", "-").stdout)["runs"]
     assert [(each["rank"], each["run"]) for each in board] == [(1, "perfect"), (2, "guess")]
     assert board[1]["scores"]["J&F"] == scorer.run("guess").result().j_and_f
-
-
-def test_long_lists_come_in_pages(scorer):
-    names = {f"page-{index}" for index in range(205)}
-    for name in names:
-        scorer.run(name, dataset="one")
-    assert sorted(run.name for run in scorer.runs("one") if run.name in names) == sorted(names)
