@@ -1,5 +1,6 @@
 """Limits of a stream and of the server, at their edge and just past it."""
 
+import gc
 import signal
 
 import grpc
@@ -7,9 +8,10 @@ import numpy as np
 import pytest
 
 from tests.support import png_writer
-from tests.support.servers import Server
+from tests.support.servers import Server, eventually
 from tests.support.streams import config, converse, finish, frame, held_open, raw, reason_of, scored, square
 from vosmeter import LimitError, Reason, VosmeterError, connect
+from vosmeter._launch import local_server
 from vosmeter_common.limits import (
     MAX_FRAME_NUMBER,
     MAX_ID,
@@ -20,6 +22,7 @@ from vosmeter_common.limits import (
     MAX_SIDE,
 )
 from vosmeter_common.wire.v1.masks_pb2 import Mask
+from vosmeter_server.evaluation import SequenceEvaluator
 
 MAX_CHUNKS = 100_000
 
@@ -96,3 +99,24 @@ def test_a_stream_that_outlasts_the_drain_is_cut_off_without_a_result():
             next(made)
         assert made.code() is grpc.StatusCode.UNAVAILABLE
         assert server.process.wait(timeout=60) == 0
+
+
+@pytest.mark.parametrize(
+    "ending", [[frame(1), frame(2), finish(3)], [], [config()], [frame(1, Mask(png=b"junk"))]]
+)
+def test_an_ended_stream_frees_its_frames_without_the_cycle_collector(ending):
+    """The collector counts objects and not bytes, so it may leave large arrays for a long time."""
+
+    def is_kept():
+        return any(
+            type(each) is SequenceEvaluator and each.config.name == "kept" for each in gc.get_objects()
+        )
+
+    gc.collect()
+    gc.disable()
+    try:
+        with local_server() as address, grpc.insecure_channel(address) as channel:
+            converse(channel, [config("kept"), frame(0), *ending])
+            eventually(lambda: not is_kept(), seconds=10)
+    finally:
+        gc.enable()

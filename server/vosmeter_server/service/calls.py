@@ -90,6 +90,7 @@ class CallInterceptor(grpc.aio.ServerInterceptor):
             raise
         except VosmeterError as refused:
             error = refused
+            error.__traceback__ = error.__context__ = None  # they hold the call's masks in a cycle
         except Exception:
             logger.exception("call failed", extra={"method": labels[-1]})
             error = refusal(Reason.INTERNAL, "the server failed; its log has the cause")

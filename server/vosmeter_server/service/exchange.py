@@ -72,6 +72,9 @@ class Exchange:
             reader.cancel()
             self._pipeline.cancel()
             self._release(len(self._unanswered))
+            # The pipeline points back here, so its frames would otherwise wait for a full collection.
+            del self._pipeline
+            self._events = asyncio.Queue()
 
     def _end_if_idle(self) -> None:
         if not self._unanswered and not self._is_finishing:
