@@ -190,3 +190,12 @@ def test_a_slip_in_the_file_is_refused_and_shows_no_password(tmp_path, text, mes
     with pytest.raises(vosmeter.InvalidInputError, match=message) as refused:
         load_settings(config=tmp_path / "vosmeter.yaml", dataset=("val=truth",))
     assert "s3cret" not in str(refused.value)
+
+
+def test_a_data_set_has_a_bounded_number_of_sequences(truth, monkeypatch):
+    count = len(clips(seed=2))
+    monkeypatch.setattr("vosmeter_server.hosting.loading.MAX_SEQUENCES", count)
+    assert len(hosted(path=truth).sequences) == count
+    monkeypatch.setattr("vosmeter_server.hosting.loading.MAX_SEQUENCES", count - 1)
+    with pytest.raises(vosmeter.MisconfiguredError, match="at most"):
+        hosted(path=truth)

@@ -73,3 +73,11 @@ def test_the_workers_follow_the_containers_quota(tmp_path, files, cpus):
     for name, text in files.items():
         (tmp_path / name).write_text(text)
     assert usable_cpus(tmp_path) == (cpus or unlimited)
+
+
+def test_the_list_of_problems_is_bounded(client):
+    config = SequenceConfig("clip", list_problems=True)
+    with pytest.raises(vosmeter.InvalidInputError) as caught, client.open(config) as sequence:
+        for number in range(1_001):
+            sequence.add(number, b"junk", square())
+    assert len(caught.value.problems) == 1_000
