@@ -1,5 +1,6 @@
 """`python -m tests.fuzz TARGET -runs=300000`: coverage-guided fuzzing with atheris, and bounds checks on."""
 
+import inspect
 import os
 import sys
 
@@ -13,9 +14,9 @@ from vosmeter_common.masks import decoding, png
 target = TARGETS[sys.argv.pop(1)]
 target(b"")  # compile before the clock for hangs starts
 # Kernels cannot be instrumented, so the guidance comes from the Python around them.
+modules = target.__module__, decoding.__name__, png.__name__
 for function in (target, *vars(decoding).values(), *vars(png).values()):
-    if getattr(function, "__module__", None) in (target.__module__, decoding.__name__, png.__name__):
-        if hasattr(function, "__code__"):
-            atheris.instrument_func(function)
+    if inspect.isfunction(function) and function.__module__ in modules:
+        atheris.instrument_func(function)
 atheris.Setup([sys.argv[0], "-timeout=60", "-max_len=400", "-len_control=0", *sys.argv[1:]], target)
 atheris.Fuzz()

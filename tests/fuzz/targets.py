@@ -3,6 +3,7 @@
 import functools
 import io
 import itertools
+import random
 import zlib
 from contextlib import ExitStack
 
@@ -24,7 +25,8 @@ RESOURCES = ExitStack()
 
 
 def endless(data):
-    return itertools.chain(data, itertools.repeat(0))
+    """The fuzzer sees no coverage inside kernels, so it shortens its inputs: zeros would leave them dull."""
+    return itertools.chain(data, map(random.Random(data).getrandbits, itertools.repeat(8)))
 
 
 def decoded(mask):
