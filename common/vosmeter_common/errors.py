@@ -133,7 +133,7 @@ class Reason(enum.Enum):
     NOTHING_TO_SCORE = (
         "nothing-to-score",
         InvalidInputError,
-        "Use truth that is annotated throughout, or leave the sequence out with --sequences.",
+        "A sequence needs an object and frames to score; eval can leave it out with --sequences.",
     )
     BAD_TAGS = "bad-tags", InvalidInputError, "Give a db_info file, or a CSV with rows like bear,FM OCC."
     BAD_LAYOUT = "bad-layout"
@@ -148,7 +148,7 @@ class Reason(enum.Enum):
     MISSING_SEQUENCE = (
         "missing-sequence",
         IncompleteError,
-        "Add them, or narrow the set on purpose with --sequences.",
+        "Add them. Only eval and check can narrow the set, with --sequences.",
     )
     RUN_INCOMPLETE = "run-incomplete", IncompleteError
     MASK_TOO_LARGE = "mask-too-large", LimitError

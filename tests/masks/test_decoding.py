@@ -57,10 +57,19 @@ def test_palette_colours_give_their_ids(colour_type, top):
     assert np.array_equal(painted(shapes_in(Png(png_of(pixels, 8, colour_type)))), labels)
 
 
-def test_sixteen_bit_channels_are_refused_not_cut_to_their_high_bytes():
-    pixels = np.dstack([np.ones((4, 4)), np.full((4, 4), 65535)])
-    with pytest.raises(InvalidInputError, match="16 bits"):
-        shapes_in(Png(png_of(pixels, 16, GREY_ALPHA)))
+@pytest.mark.parametrize("interlaced", [False, True])
+@pytest.mark.parametrize("colour_type", [GREY_ALPHA, RGB, RGBA])
+def test_equal_channels_of_sixteen_bits_give_their_values(colour_type, interlaced):
+    labels = some_labels(np.random.default_rng(5), ids=(1, 300, 60000))
+    pixels = np.dstack([labels] * png_writer.CHANNELS[colour_type])
+    if colour_type != RGB:
+        pixels[..., -1] = 65535
+    assert np.array_equal(
+        painted(shapes_in(Png(png_of(pixels, 16, colour_type, range(5), interlaced)))), labels
+    )
+    pixels[0, 0, -1] ^= 1
+    with pytest.raises(InvalidInputError, match=r"16 bits|alpha"):
+        shapes_in(Png(png_of(pixels, 16, colour_type)))
 
 
 def test_every_encoding_of_the_same_pixels_gives_the_same_shapes():
@@ -137,3 +146,9 @@ def test_an_8k_checkerboard_is_refused_as_noise():
     rows = (b"\0" + b"\x55" * 1024 + b"\0" + b"\xaa" * 1024) * 2160
     with pytest.raises(LimitError, match="noise"):
         shapes_in(Png(png_writer.container(4320, 8192, 1, GREY, zlib.compress(rows))))
+
+
+def test_pixels_deflated_with_a_preset_dictionary_are_corrupt():
+    deflater = zlib.compressobj(zdict=bytes(8))
+    with pytest.raises(InvalidInputError, match="corrupt"):
+        shapes_in(Png(png_writer.container(1, 7, 8, GREY, deflater.compress(bytes(8)) + deflater.flush())))

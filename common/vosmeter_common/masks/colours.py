@@ -41,17 +41,19 @@ PALETTE_GREYS = frozenset(
 FIRST_PALETTE_GREYS = frozenset({38, 75, 113})
 
 
-def decode_channels(pixels: NDArray[np.uint8]) -> Decoded:
+def decode_channels(pixels: NDArray[np.uint8] | NDArray[np.uint16]) -> Decoded:
     """From (height, width, channels), where two or four channels end in alpha."""
     height, width, channels = pixels.shape
-    if channels != 3 and pixels[..., -1].min() != 255:
+    if channels != 3 and pixels[..., -1].min() != np.iinfo(pixels.dtype).max:
         raise refusal(Reason.VARYING_ALPHA, "the alpha channel is not opaque throughout")
     if channels == 2:
         return Decoded(shapes_of_runs(height, width, *flat_runs(pixels[..., 0])), Source.GREY)
     red, green, blue = (pixels[..., channel] for channel in range(3))
+    if np.array_equal(red, green) and np.array_equal(red, blue):
+        return Decoded(shapes_of_runs(height, width, *flat_runs(red)), Source.COLOURLESS)
+    if pixels.itemsize == 2:
+        raise refusal(Reason.UNKNOWN_COLOURS, "it has colours of 16 bits, and the DAVIS palette's have 8")
     packed, lengths = flat_runs(red.astype(np.uint32) << 16 | green.astype(np.uint16) << 8 | blue)
-    if np.array_equal(packed, (packed & 0xFF) * 0x010101):
-        return Decoded(shapes_of_runs(height, width, packed & 0xFF, lengths), Source.COLOURLESS)
     found, index = np.unique(packed, return_inverse=True)
     unknown = found[~np.isin(found, list(_ID_OF_COLOUR))].tolist()
     if unknown:

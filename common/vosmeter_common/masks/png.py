@@ -6,6 +6,7 @@ import struct
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from zlib_ng import zlib_ng
 
 from vosmeter_common.errors import Reason, VosmeterError, refusal
@@ -30,6 +31,7 @@ _DEPTHS = {
 # The first row, first column, row step and column step of each pass of an interlaced image.
 _ADAM7 = ((0, 0, 8, 8), (0, 4, 8, 8), (4, 0, 8, 4), (0, 2, 4, 4), (2, 0, 4, 2), (0, 1, 2, 2), (1, 0, 2, 1))
 _MAX_CHUNKS = 100_000
+_PRESET_DICTIONARY = 0x20  # PNG forbids this flag of zlib's header, on which zlib-ng raises SystemError
 
 # Once glibc has freed a block this large it keeps smaller ones, so that no frame faults in new pages.
 bytes(4 * 2**20)
@@ -116,6 +118,8 @@ def _inflated_size(header: _Header) -> int:
 
 
 def _inflate(compressed: bytes, size: int) -> bytes:
+    if int.from_bytes(compressed[1:2], "big") & _PRESET_DICTIONARY:
+        raise _corrupt("the PNG is corrupt: its pixels ask for a dictionary")
     # Unlike decompressobj, this allocates the capped output in one piece.
     inflater = zlib_ng._ZlibDecompressor()  # type: ignore[no-untyped-call]
     try:
@@ -131,8 +135,7 @@ def _decode_with_pillow(data: bytes, header: _Header) -> Decoded:
     from PIL import PngImagePlugin
 
     if header.depth == 16 and header.colour_type != _GREY:
-        # Pillow would keep the high bytes alone.
-        raise refusal(Reason.UNKNOWN_COLOURS, "the PNG has several channels of 16 bits")
+        return colours.decode_channels(_wide_channels(data, header))
     try:
         pixels = np.asarray(PngImagePlugin.PngImageFile(io.BytesIO(data)))
     except (OSError, SyntaxError, ValueError, EOFError, LookupError, struct.error) as error:
@@ -144,3 +147,23 @@ def _decode_with_pillow(data: bytes, header: _Header) -> Decoded:
         labels = labels // (255 // (2**header.depth - 1))  # Pillow stretches these to 0..255
     shapes = shapes_of_runs(header.height, header.width, labels, lengths)
     return Decoded(shapes, Source.PALETTE if header.colour_type == _PALETTE else Source.GREY)
+
+
+def _wide_channels(data: bytes, header: _Header) -> NDArray[np.uint16]:
+    """Pillow opens these with the high bytes alone, so its decoder is asked for the bytes themselves."""
+    from PIL import Image
+
+    def unpacked(mode: str, raw_mode: str) -> NDArray[np.uint16]:
+        size, compressed = (header.width, header.height), _image_data(data)
+        try:
+            return np.asarray(
+                Image.frombytes(mode, size, compressed, "zip", raw_mode, header.interlaced), np.uint16
+            )
+        except ValueError as error:
+            raise _corrupt(f"the PNG is corrupt: {error}") from None
+
+    if header.colour_type == _GREY_ALPHA:
+        four_bytes = unpacked("RGBA", "RGBA")
+        return four_bytes[..., ::2] << 8 | four_bytes[..., 1::2]
+    mode = "RGB" if header.colour_type == _RGB else "RGBA"
+    return unpacked(mode, f"{mode};16B") << 8 | unpacked(mode, f"{mode};16L")
