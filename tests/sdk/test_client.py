@@ -89,9 +89,9 @@ def test_asyncio_scores_many_sequences_at_once(server, expected, is_remote):
 
 def test_a_server_that_is_not_there_is_an_error_that_names_it():
     address = free_address()
-    with vosmeter.connect(address, connect_timeout=0.3) as client:
-        with pytest.raises(vosmeter.UnavailableError, match=address):
-            scored(client, FRAMES)
+    client = vosmeter.connect(address, connect_timeout=0.3)
+    with client, pytest.raises(vosmeter.UnavailableError, match=address):
+        scored(client, FRAMES)
 
 
 def test_a_broken_stream_is_replayed_from_disk_and_each_score_comes_once(expected, monkeypatch):
