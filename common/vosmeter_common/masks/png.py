@@ -164,6 +164,8 @@ def _wide_channels(data: bytes, header: _Header) -> NDArray[np.uint16]:
 
     if header.colour_type == _GREY_ALPHA:
         four_bytes = unpacked("RGBA", "RGBA")
-        return four_bytes[..., ::2] << 8 | four_bytes[..., 1::2]
-    mode = "RGB" if header.colour_type == _RGB else "RGBA"
-    return unpacked(mode, f"{mode};16B") << 8 | unpacked(mode, f"{mode};16L")
+        high, low = four_bytes[..., ::2], four_bytes[..., 1::2]
+    else:
+        mode = "RGB" if header.colour_type == _RGB else "RGBA"
+        high, low = unpacked(mode, f"{mode};16B"), unpacked(mode, f"{mode};16L")
+    return np.asarray(high << 8 | low, np.uint16)
