@@ -56,10 +56,10 @@ class Usage(NamedTuple):
 
 def usage_of(pid):
     folder = Path("/proc", str(pid))
-    resident = int((folder / "statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
-    return Usage(
-        round(resident / 2**20, 1), *(len(list((folder / each).iterdir())) for each in ("task", "fd"))
-    )
+    # Pages of mapped files come and go with the machine's other work, and would hide a leak.
+    resident, of_files = map(int, (folder / "statm").read_text().split()[1:3])
+    mib = round((resident - of_files) * os.sysconf("SC_PAGE_SIZE") / 2**20, 1)
+    return Usage(mib, *(len(list((folder / each).iterdir())) for each in ("task", "fd")))
 
 
 class Load:

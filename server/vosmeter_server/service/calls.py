@@ -54,9 +54,7 @@ class CallInterceptor(grpc.aio.ServerInterceptor):
                     received.inc()
                     return _parsed(handler.request_deserializer, data)
 
-                request = (
-                    (parse(data) async for data in request) if handler.request_streaming else parse(request)
-                )
+                request = _received(context, parse) if handler.request_streaming else parse(request)
                 if not handler.response_streaming:
                     response = await behaviour(request, context)
                     sent.inc()
@@ -71,7 +69,7 @@ class CallInterceptor(grpc.aio.ServerInterceptor):
 
     async def _write(self, context: Context, response: Any) -> None:
         try:
-            await asyncio.wait_for(context.write(response), self._idle_seconds)
+            await asyncio.wait_for(_never_cancelled(context.write(response)), self._idle_seconds)
         except asyncio.TimeoutError:
             raise refusal(Reason.IDLE, f"the client read nothing for {self._idle_seconds:g} s") from None
         except (grpc.aio.InternalError, asyncio.InvalidStateError):
@@ -106,6 +104,19 @@ class CallInterceptor(grpc.aio.ServerInterceptor):
             context.set_code(code)
             context.set_details(text)
             context.set_trailing_metadata(trailers)
+
+
+async def _never_cancelled(operation: Awaitable[Any]) -> Any:
+    """gRPC never frees the message of a read or write that is cancelled. Left alone, it ends anyway."""
+    task = asyncio.ensure_future(operation)
+    task.add_done_callback(lambda done: done.cancelled() or done.exception())  # or asyncio would log it
+    await asyncio.wait([task])
+    return task.result()
+
+
+async def _received(context: Context, parse: Callable[[bytes], Any]) -> AsyncIterator[Any]:
+    while isinstance(data := await _never_cancelled(context.read()), bytes):
+        yield parse(data)
 
 
 def _parsed(deserializer: Callable[[bytes], Any], data: bytes) -> Any:
