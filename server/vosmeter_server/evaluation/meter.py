@@ -147,6 +147,8 @@ class Meter:
         sent_truth, truth_digest = _digests(work.truth, truth)
         work.fingerprint = (sent_prediction or b"-") + (sent_truth or b"-")
         compared = self.reading.without_255(prediction or _empty(*self.size), truth or _empty(*self.size))
+        if self._protocol.max_proposals and not self.is_hidden and work.is_certain:
+            check_proposals(compared[0].ids, self._protocol)  # before all their pairs are scored
         work.entry = Entry(
             *compare(*compared, self.comparison),
             truth_digest,

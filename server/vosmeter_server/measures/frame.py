@@ -33,6 +33,8 @@ from vosmeter_server.measures.region import region_similarity, shared_pixels
 TRUTH_ID, PREDICTED_ID, J, F, F_NEW, TRUTH_AREA, PREDICTED_AREA, RIVAL = range(8)
 SCORE_COLUMNS = 8
 NOBODY = -1
+# Rivals only feed a warning, and must not make time grow with the square of the objects.
+_MOST_RIVALS = 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,9 +144,12 @@ def _pairs(predicted: Int32Table, truths: Int32Table, radius: float, all_pairs: 
 
 @helper
 def _rival(truth: Int32s, own_truth: Int32Table, predicted: Int32Table, predicted_runs: Int32Table) -> int:
+    tried = 0
     for index in range(len(predicted)):
         guess = predicted[index]
-        if _are_near(truth, guess, 0.0):
+        is_alike = guess[AREA] < 2 * truth[AREA] and truth[AREA] < 2 * guess[AREA]
+        if is_alike and _are_near(truth, guess, 0.0) and tried < _MOST_RIVALS:
+            tried += 1
             shared = shared_pixels(_runs(predicted_runs, guess), own_truth)
             if 2 * shared > guess[AREA] + truth[AREA] - shared:
                 return int(guess[ID])
