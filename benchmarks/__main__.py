@@ -28,6 +28,7 @@ with tempfile.TemporaryDirectory() as temporary:
         print(f"Timing {name}", file=sys.stderr)
         masks = INPUTS[name](folder, options.seed)
         columns[masks.name] = matrix.column(masks, options.rival, options.repeats, folder)
+        print(matrix.table({masks.name: columns[masks.name]}), file=sys.stderr)
     if columns:
         print(matrix.table(columns), end="\n\n", flush=True)
     if "details" in options.only:

@@ -25,9 +25,9 @@ class Cost(NamedTuple):
 
 
 def median_of(measure: Callable[[], Cost], repeats: int) -> Cost:
-    """A job that takes over five seconds runs once."""
+    """A job that takes over two seconds runs once."""
     costs = [measure()]
-    costs += [measure() for _ in range(repeats - 1 if costs[0].seconds < 5 else 0)]
+    costs += [measure() for _ in range(repeats - 1 if costs[0].seconds < 2 else 0)]
     return Cost(statistics.median(each.seconds for each in costs), max(each.mib for each in costs))
 
 
