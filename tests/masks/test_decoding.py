@@ -15,6 +15,7 @@ from vosmeter_common.masks.arrays import label_map
 from vosmeter_common.masks.colours import palette_colour
 from vosmeter_common.masks.decoding import decode
 from vosmeter_common.masks.encodings import CocoRle, LabelMap, ObjectMasks, Png, Raw, Runs
+from vosmeter_common.masks.flat import flat_runs
 from vosmeter_common.masks.shapes import of_objects
 
 
@@ -86,6 +87,12 @@ def test_every_encoding_of_the_same_pixels_gives_the_same_shapes():
             ObjectMasks({each: CocoRle(*labels.shape, counts) for each, counts in strings.items()}),
         ]
         assert {decode(form).shapes.digest() for form in forms} == {shapes_of(labels).digest()}
+
+
+@pytest.mark.parametrize("size", [1, 2, 64, 65, 66, 129, 2**14 - 1, 2**14, 40_000])
+def test_runs_of_bytes_equal_those_of_wider_values(size):
+    for pixels in (np.arange(size) % 2, np.random.default_rng(size).integers(9, size=size) // 7):
+        assert all(map(np.array_equal, flat_runs(pixels.astype(np.uint8)), flat_runs(pixels)))
 
 
 def test_merging_and_clearing_agree_with_boolean_arrays():

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from vosmeter_common.errors import Reason, refusal
 from vosmeter_common.limits import MAX_ID
-from vosmeter_common.masks.encodings import LabelMap, Runs, flat_runs
+from vosmeter_common.masks.encodings import LabelMap, Runs
+from vosmeter_common.masks.flat import flat_runs
 from vosmeter_common.masks.grouping import check_size
 
 

@@ -3,7 +3,8 @@
 import numpy as np
 
 from vosmeter_common.errors import Reason, refusal
-from vosmeter_common.masks.encodings import CocoRle, flat_runs
+from vosmeter_common.masks.encodings import CocoRle
+from vosmeter_common.masks.flat import flat_runs
 from vosmeter_common.masks.grouping import shapes_of_runs
 from vosmeter_common.masks.shapes import Shapes
 from vosmeter_common.native import Bytes, UInt8Table, kernel

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vosmeter_common.errors import Reason, refusal
-from vosmeter_common.masks.encodings import flat_runs
+from vosmeter_common.masks.flat import flat_runs
 from vosmeter_common.masks.grouping import shapes_of_runs
 from vosmeter_common.masks.shapes import Decoded, Source
 

@@ -17,8 +17,8 @@ from vosmeter_common.masks.encodings import (
     Png,
     Raw,
     Runs,
-    flat_runs,
 )
+from vosmeter_common.masks.flat import flat_runs
 from vosmeter_common.masks.grouping import check_size, shapes_of_runs, too_many_objects, too_many_runs
 from vosmeter_common.masks.png import decode_png
 from vosmeter_common.masks.shapes import Decoded, Shapes, Source, of_objects

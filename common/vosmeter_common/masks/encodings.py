@@ -2,10 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
 
 
 @dataclass(slots=True)
@@ -88,13 +84,3 @@ class ObjectMasks:
 
 
 Masks = LabelMap | ObjectMasks
-
-
-def flat_runs(labels: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.uint32]]:
-    """The value and the length of each run of a non-empty array, in row order."""
-    pixels = labels.reshape(-1)
-    starts = np.empty(len(pixels) + 1, np.bool_)
-    starts[0] = starts[-1] = True
-    np.not_equal(pixels[1:], pixels[:-1], out=starts[1:-1])
-    edges = starts.nonzero()[0]
-    return pixels[edges[:-1]], (edges[1:] - edges[:-1]).astype("<u4")

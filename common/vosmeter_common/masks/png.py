@@ -11,7 +11,7 @@ from zlib_ng import zlib_ng
 
 from vosmeter_common.errors import Reason, VosmeterError, refusal
 from vosmeter_common.masks import colours, scanlines
-from vosmeter_common.masks.encodings import flat_runs
+from vosmeter_common.masks.flat import flat_runs
 from vosmeter_common.masks.grouping import check_size, collect, shapes_of_runs
 from vosmeter_common.masks.shapes import Decoded, Source
 

@@ -1,0 +1,48 @@
+"""An array's runs of equal values, which go on across rows."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vosmeter_common.native import Bytes, Int32s, byte_changes, kernel, trailing_zeros
+
+
+def flat_runs(labels: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.uint32]]:
+    """The value and the length of each run of a non-empty array, in row order."""
+    pixels = np.ascontiguousarray(labels).reshape(-1)
+    edges = _byte_edges(pixels.view(np.uint8)) if pixels.itemsize == 1 else _wide_edges(pixels)
+    return pixels.take(edges[:-1]), (edges[1:] - edges[:-1]).astype("<u4")
+
+
+def _wide_edges(pixels: NDArray[Any]) -> NDArray[Any]:
+    starts = np.empty(len(pixels) + 1, np.bool_)
+    starts[0] = starts[-1] = True
+    np.not_equal(pixels[1:], pixels[:-1], out=starts[1:-1])
+    return starts.nonzero()[0]
+
+
+def _byte_edges(pixels: Bytes, room: int = 2**14) -> NDArray[Any]:
+    """The same, several times as fast, for the common case."""
+    edges = np.empty(room, np.int32)
+    count = _find_edges(pixels, edges)
+    return edges[:count] if count <= room else _byte_edges(pixels, count)
+
+
+@kernel
+def _find_edges(pixels: Bytes, edges: Int32s) -> int:
+    """Where each run starts, and where the last one ends. Those that do not fit are only counted."""
+    edges[0] = 0
+    count = block = 1
+    while block + 64 <= len(pixels):
+        changes = byte_changes(pixels, block)
+        while changes:
+            edges[min(count, len(edges) - 1)] = block + trailing_zeros(changes)
+            changes &= changes - np.uint64(1)
+            count += 1
+        block += 64
+    for index in range(block, len(pixels) + 1):
+        if index == len(pixels) or pixels[index] != pixels[index - 1]:
+            edges[min(count, len(edges) - 1)] = index
+            count += 1
+    return count
