@@ -14,13 +14,17 @@ PROGRAM = """
 import sys
 import numpy as np
 from scaling import scale
-from vosmeter_common.native import Int64s, kernel
+from vosmeter_common.native import Int64s, kernel, together
 
 @kernel
 def pick(values: Int64s, index: int) -> int:
     return scale(np.ones(1, np.int64)[0] * values[index])
 
-print(pick(np.arange(4), 0), pick(np.arange(4), int(sys.argv[1])), "numba" in sys.modules)
+def job(index):
+    print((yield pick.later(np.arange(4), index)), end=" ")
+
+together([job(0), job(int(sys.argv[1]))])
+print("numba" in sys.modules)
 """
 
 
@@ -41,7 +45,7 @@ def test_numba_runs_only_when_a_kernel_or_its_helper_has_changed_or_its_file_is_
     first, second = run(2), run(2)
     assert (first.stdout, second.stdout) == ("0 6 True\n", "0 6 False\n")
     assert "Compiling" in first.stderr and not second.stderr
-    (cached,) = (tmp_path / "cache").iterdir()
+    (cached,) = (tmp_path / "cache").glob("pick_*")
     cached.write_bytes(cached.read_bytes()[:-50])
     assert (run(2).stdout, run(5).stdout) == ("0 6 True\n", "0 15 True\n")
 

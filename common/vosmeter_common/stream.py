@@ -115,6 +115,11 @@ class Frame:
     def nbytes(self) -> int:
         return (self.prediction.nbytes if self.prediction else 0) + (self.truth.nbytes if self.truth else 0)
 
+    @property
+    def claimed_pixels(self) -> int:
+        """Unchecked, but no mask is decoded to more than it claims."""
+        return sum([masks.claimed_pixels for masks in (self.prediction, self.truth) if masks])
+
 
 @dataclass(slots=True)
 class ObjectScores:

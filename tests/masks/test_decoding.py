@@ -11,12 +11,14 @@ from tests.support.masks import painted, random_labels, runs_of, shapes_of
 from tests.support.png_writer import GREY, GREY_ALPHA, PALETTE, RGB, RGBA, png_of
 from vosmeter import InvalidInputError, LimitError, Reason
 from vosmeter_common import limits
+from vosmeter_common.masks import png, scanlines
 from vosmeter_common.masks.arrays import label_map
 from vosmeter_common.masks.colours import palette_colour
-from vosmeter_common.masks.decoding import decode
+from vosmeter_common.masks.decoding import decode, decoding
 from vosmeter_common.masks.encodings import CocoRle, LabelMap, ObjectMasks, Png, Raw, Runs
 from vosmeter_common.masks.flat import flat_runs
 from vosmeter_common.masks.shapes import of_objects
+from vosmeter_common.native import together
 
 
 def shapes_in(mask):
@@ -39,6 +41,54 @@ def test_a_png_gives_its_stored_values_under_every_filter(colour_type, depth, in
         shapes = shapes_in(Png(png_of(labels, depth, colour_type, filters, interlaced)))
         assert np.array_equal(painted(shapes), labels)
         assert shapes.digest() == shapes_of(labels).digest()
+
+
+def tall_scanlines(rng, depth):
+    """Any bytes are valid under any filter. Few rows are noise, so that filters and flat stretches meet."""
+    size = int(rng.integers(900, 1100))
+    rows = np.zeros((3 * scanlines._STRIP_BYTES // (size + 1) + rng.integers(-2, 3), size + 1), np.uint8)
+    rows[:, 0] = rng.choice([0, 0, 0, 1, 2, 3, 4], len(rows))
+    rows[np.arange(len(rows)), rng.integers(1, size, len(rows))] = rng.integers(256, size=len(rows))
+    return len(rows), size * 8 // depth, rows.tobytes()
+
+
+@pytest.mark.parametrize("depth", [1, 2, 4, 8])
+def test_filters_reach_across_the_strips_in_which_rows_are_inflated(depth):
+    rng = np.random.default_rng(depth)
+    for _ in range(10):
+        height, width, rows = tall_scanlines(rng, depth)
+        data = png_writer.container(height, width, depth, PALETTE, zlib.compress(rows, 1))
+        assert (
+            shapes_in(Png(data)).digest()
+            == decode(label_map(np.asarray(Image.open(io.BytesIO(data))))).shapes.digest()
+        )
+
+
+@pytest.mark.parametrize("has_functions", [True, False])
+def test_pixels_must_inflate_to_their_size_and_checksum(has_functions, monkeypatch):
+    if not has_functions:
+        monkeypatch.setattr(png, "ZLIB", png.ZLIB[:0])
+    height, width, rows = tall_scanlines(np.random.default_rng(0), 8)
+    sound = zlib.compress(rows)
+    assert shapes_in(Png(png_writer.container(height, width, 8, GREY, sound))).ids
+    resized = [zlib.compress(each) for each in (rows[:-1], rows + b"\0", rows[: width + 1], rows * 2)]
+    for damaged in [*resized, sound[:-1], sound[:-4], sound[:-1] + bytes([sound[-1] ^ 1]), b""]:
+        with pytest.raises(InvalidInputError, match="its pixels do not"):
+            shapes_in(Png(png_writer.container(height, width, 8, GREY, damaged)))
+
+
+def test_masks_decoded_together_equal_those_decoded_alone():
+    rng, found = np.random.default_rng(6), {}
+    noise = np.indices((200, 200)).sum(0) % 2  # has more runs than its size suggests, so it is scanned twice
+    labels = [noise, *(some_labels(rng) for _ in range(5))]
+    many = [LabelMap(Png(png_of(each))) for each in labels] + [label_map(each) for each in labels]
+    many.append(ObjectMasks({0: many[0].mask, 3: label_map(1 - noise).mask}))
+
+    def job(index):
+        found[index] = (yield from decoding(many[index])).shapes.digest()
+
+    together(map(job, range(len(many))))
+    assert found == {index: decode(masks).shapes.digest() for index, masks in enumerate(many)}
 
 
 def test_the_plain_writer_agrees_with_pillow():

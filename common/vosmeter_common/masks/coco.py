@@ -7,14 +7,14 @@ from vosmeter_common.masks.encodings import CocoRle
 from vosmeter_common.masks.flat import flat_runs
 from vosmeter_common.masks.grouping import shapes_of_runs
 from vosmeter_common.masks.shapes import Shapes
-from vosmeter_common.native import Bytes, UInt8Table, kernel
+from vosmeter_common.native import Bytes, Steps, UInt8Table, kernel
 
 _FIRST_CHARACTER = 48
 _MORE, _NEGATIVE, _DIGIT = 0x20, 0x10, 0x1F
 _MAX_SHIFT = 30
 
 
-def decode_coco(mask: CocoRle) -> Shapes:
+def decode_coco(mask: CocoRle) -> Steps[Shapes]:
     pixels = np.zeros((mask.height, mask.width), np.uint8)
     if _paint(np.frombuffer(mask.counts, np.uint8), pixels) != pixels.size:
         cause = f"the COCO string is corrupt, or its runs do not fill {mask.width}×{mask.height}"

@@ -7,6 +7,7 @@ from vosmeter_common.errors import Reason, refusal
 from vosmeter_common.masks.flat import flat_runs
 from vosmeter_common.masks.grouping import shapes_of_runs
 from vosmeter_common.masks.shapes import Decoded, Source
+from vosmeter_common.native import Steps
 
 
 def palette_colour(object_id: int) -> tuple[int, int, int]:
@@ -41,16 +42,16 @@ PALETTE_GREYS = frozenset(
 FIRST_PALETTE_GREYS = frozenset({38, 75, 113})
 
 
-def decode_channels(pixels: NDArray[np.uint8] | NDArray[np.uint16]) -> Decoded:
+def decode_channels(pixels: NDArray[np.uint8] | NDArray[np.uint16]) -> Steps[Decoded]:
     """From (height, width, channels), where two or four channels end in alpha."""
     height, width, channels = pixels.shape
     if channels != 3 and pixels[..., -1].min() != np.iinfo(pixels.dtype).max:
         raise refusal(Reason.VARYING_ALPHA, "the alpha channel is not opaque throughout")
     if channels == 2:
-        return Decoded(shapes_of_runs(height, width, *flat_runs(pixels[..., 0])), Source.GREY)
+        return Decoded((yield from shapes_of_runs(height, width, *flat_runs(pixels[..., 0]))), Source.GREY)
     red, green, blue = (pixels[..., channel] for channel in range(3))
     if np.array_equal(red, green) and np.array_equal(red, blue):
-        return Decoded(shapes_of_runs(height, width, *flat_runs(red)), Source.COLOURLESS)
+        return Decoded((yield from shapes_of_runs(height, width, *flat_runs(red))), Source.COLOURLESS)
     if pixels.itemsize == 2:
         raise refusal(Reason.UNKNOWN_COLOURS, "it has colours of 16 bits, and the DAVIS palette's have 8")
     packed, lengths = flat_runs(red.astype(np.uint32) << 16 | green.astype(np.uint16) << 8 | blue)
@@ -61,4 +62,4 @@ def decode_channels(pixels: NDArray[np.uint8] | NDArray[np.uint16]) -> Decoded:
         more = f" and {len(unknown) - 6} more" if len(unknown) > 6 else ""
         raise refusal(Reason.UNKNOWN_COLOURS, f"the colours {listed}{more} are not in the DAVIS palette")
     ids = np.array([_ID_OF_COLOUR[colour] for colour in found.tolist()], np.uint8)
-    return Decoded(shapes_of_runs(height, width, ids[index], lengths), Source.COLOURED)
+    return Decoded((yield from shapes_of_runs(height, width, ids[index], lengths)), Source.COLOURED)

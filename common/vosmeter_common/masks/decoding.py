@@ -22,14 +22,19 @@ from vosmeter_common.masks.flat import flat_runs
 from vosmeter_common.masks.grouping import check_size, shapes_of_runs, too_many_objects, too_many_runs
 from vosmeter_common.masks.png import decode_png
 from vosmeter_common.masks.shapes import Decoded, Shapes, Source, of_objects
+from vosmeter_common.native import Steps, alone
 
 _LABEL_TYPES = {1: "u1", 2: "<u2", 4: "<u4"}
 
 
 def decode(masks: Masks) -> Decoded:
+    return alone(decoding(masks))
+
+
+def decoding(masks: Masks) -> Steps[Decoded]:
     if isinstance(masks, ObjectMasks):
-        return Decoded(_decode_objects(masks), Source.NAMED)
-    decoded = _decode_mask(masks.mask)
+        return Decoded((yield from _decode_objects(masks)), Source.NAMED)
+    decoded = yield from _decode_mask(masks.mask)
     return Decoded(_named(decoded.shapes, masks), Source.NAMED) if masks.ids else decoded
 
 
@@ -49,14 +54,14 @@ def looks_smoothed(decoded: Decoded, most_values: int = 1) -> bool:
     return len(ids) > most_values and ids[-1] > 127 and decoded.source.is_grey
 
 
-def _decode_mask(mask: Mask) -> Decoded:
+def _decode_mask(mask: Mask) -> Steps[Decoded]:
     if isinstance(mask, Png):
-        return decode_png(mask.data)
+        return (yield from decode_png(mask.data))
     check_size(mask.height, mask.width)
     if isinstance(mask, CocoRle):
-        return Decoded(decode_coco(mask), Source.ARRAY)
+        return Decoded((yield from decode_coco(mask)), Source.ARRAY)
     labels, lengths = _checked_runs(mask) if isinstance(mask, Runs) else _raw_runs(mask)
-    return Decoded(shapes_of_runs(mask.height, mask.width, labels, lengths), Source.ARRAY)
+    return Decoded((yield from shapes_of_runs(mask.height, mask.width, labels, lengths)), Source.ARRAY)
 
 
 def _labels(mask: Runs | Raw, count: int) -> NDArray[Any]:
@@ -100,11 +105,11 @@ def _named(shapes: Shapes, masks: LabelMap) -> Shapes:
     return shapes.renamed(dict(enumerate(masks.ids, start=1)))
 
 
-def _decode_objects(masks: ObjectMasks) -> Shapes:
+def _decode_objects(masks: ObjectMasks) -> Steps[Shapes]:
     _check_ids(tuple(masks.masks))
     objects, sizes, run_count = {}, set(), 0
     for object_id, mask in masks.masks.items():
-        decoded = _decode_mask(mask)
+        decoded = yield from _decode_mask(mask)
         refuse_smoothed(decoded)
         shapes = decoded.shapes.merged()
         objects[object_id] = shapes.runs

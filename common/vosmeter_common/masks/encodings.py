@@ -14,6 +14,14 @@ class Png:
     def nbytes(self) -> int:
         return len(self.data)
 
+    @property
+    def height(self) -> int:
+        return int.from_bytes(self.data[20:24], "big")
+
+    @property
+    def width(self) -> int:
+        return int.from_bytes(self.data[16:20], "big")
+
 
 @dataclass(slots=True)
 class Runs:
@@ -71,6 +79,10 @@ class LabelMap:
     def nbytes(self) -> int:
         return self.mask.nbytes
 
+    @property
+    def claimed_pixels(self) -> int:
+        return self.mask.height * self.mask.width
+
 
 @dataclass(slots=True)
 class ObjectMasks:
@@ -81,6 +93,10 @@ class ObjectMasks:
     @property
     def nbytes(self) -> int:
         return sum(mask.nbytes for mask in self.masks.values())
+
+    @property
+    def claimed_pixels(self) -> int:
+        return sum(mask.height * mask.width for mask in self.masks.values())
 
 
 Masks = LabelMap | ObjectMasks

@@ -9,12 +9,16 @@ from numpy.typing import NDArray
 from vosmeter_common.errors import Reason, VosmeterError, refusal
 from vosmeter_common.limits import MAX_ID, MAX_OBJECTS, MAX_PIXELS, MAX_RUNS, MAX_SIDE
 from vosmeter_common.masks.shapes import ID, ROW, START, STOP, TABLE_COLUMNS, Shapes, tabulate
-from vosmeter_common.native import Int32s, Int32Table, helper, kernel
+from vosmeter_common.native import Call, Int32s, Int32Table, Steps, helper, kernel
 
 # A table of found runs has the columns of `Shapes.runs`, and then this one.
 LABEL = 3
 # `group` answers with both counts in one number.
 _PER_RUN = MAX_OBJECTS + 2
+
+
+class UnreadableError(Exception):
+    """A kernel gave a negative answer in place of `group`'s."""
 
 
 def check_size(height: int, width: int) -> None:
@@ -34,31 +38,33 @@ def too_many_objects() -> VosmeterError:
 
 
 def collect(
-    height: int, width: int, expected_runs: int, scan: Callable[..., int], *arguments: object
-) -> Shapes:
+    height: int, width: int, expected_runs: int, scan: Callable[..., Call], *arguments: object
+) -> Steps[Shapes]:
     """Call a kernel that ends in `group`, and again if there were more runs than expected."""
     runs = np.empty((min(expected_runs, MAX_RUNS), 3), np.int32)
     table = np.empty((MAX_OBJECTS, TABLE_COLUMNS), np.int32)
-    run_count, object_count = divmod(scan(*arguments, table, runs), _PER_RUN)
+    run_count, object_count = divmod((yield scan(*arguments, table, runs)), _PER_RUN)
     if run_count < 0:
-        raise refusal(Reason.CORRUPT_MASK, "the PNG has a row with an unknown filter")
+        raise UnreadableError
     if run_count > MAX_RUNS:
         raise too_many_runs()
     if object_count > MAX_OBJECTS:
         raise too_many_objects()
     if run_count > len(runs):
-        return collect(height, width, run_count, scan, *arguments)
+        return (yield from collect(height, width, run_count, scan, *arguments))
     runs.resize((run_count, 3), refcheck=False)
     table.resize((object_count, TABLE_COLUMNS), refcheck=False)
     return Shapes(height, width, table[:, ID].tolist(), table, runs)
 
 
-def shapes_of_runs(height: int, width: int, labels: NDArray[Any], lengths: NDArray[np.uint32]) -> Shapes:
+def shapes_of_runs(
+    height: int, width: int, labels: NDArray[Any], lengths: NDArray[np.uint32]
+) -> Steps[Shapes]:
     """From runs that go on across rows, which must be known to fill the frame."""
     if labels.itemsize >= 4 and labels.max() > MAX_ID:
         raise refusal(Reason.NOT_LABELS, f"the id {labels.max()} is past the largest, {MAX_ID}")
     arrays = labels.astype(np.int32), lengths.astype(np.int32)
-    return collect(height, width, len(labels) + height, _split_at_rows, *arrays, width)
+    return collect(height, width, len(labels) + height, _split_at_rows.later, *arrays, width)
 
 
 @kernel

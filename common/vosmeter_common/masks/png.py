@@ -12,8 +12,10 @@ from zlib_ng import zlib_ng
 from vosmeter_common.errors import Reason, VosmeterError, refusal
 from vosmeter_common.masks import colours, scanlines
 from vosmeter_common.masks.flat import flat_runs
-from vosmeter_common.masks.grouping import check_size, collect, shapes_of_runs
+from vosmeter_common.masks.grouping import UnreadableError, check_size, collect, shapes_of_runs
+from vosmeter_common.masks.inflating import ZLIB
 from vosmeter_common.masks.shapes import Decoded, Source
+from vosmeter_common.native import Steps
 
 _START = b"\x89PNG\r\n\x1a\n\x00\x00\x00\x0dIHDR"
 _JPEG_START = b"\xff\xd8\xff"
@@ -53,15 +55,21 @@ def png_size(data: bytes) -> tuple[int, int]:
     return header.height, header.width
 
 
-def decode_png(data: bytes) -> Decoded:
+def decode_png(data: bytes) -> Steps[Decoded]:
     header = _header(data)
-    inflated = _inflate(_image_data(data), _inflated_size(header))
-    if header.interlaced or header.depth > 8 or _CHANNELS[header.colour_type] > 1:
-        return _decode_with_pillow(data, header)
-    arguments = np.frombuffer(inflated, np.uint8), header.width, header.depth
-    shapes = collect(
-        header.height, header.width, 8 * header.height + 2 * len(data), scanlines.scan, *arguments
-    )
+    compressed = _image_data(data)
+    if header.interlaced or header.depth > 8 or _CHANNELS[header.colour_type] > 1 or not len(ZLIB):
+        _inflate(compressed, _inflated_size(header))
+        return (yield from _decode_with_pillow(data, header))
+    height, width = header.height, header.width
+    arguments = ZLIB, np.frombuffer(compressed, np.uint8), height, width, header.depth
+    try:
+        shapes = yield from collect(
+            height, width, 8 * height + 2 * len(data), scanlines.scan.later, *arguments
+        )
+    except UnreadableError:
+        _inflate(compressed, _inflated_size(header))  # names any other cause
+        raise _corrupt("the PNG has a row with an unknown filter") from None
     return Decoded(shapes, Source.PALETTE if header.colour_type == _PALETTE else Source.GREY)
 
 
@@ -131,21 +139,21 @@ def _inflate(compressed: bytes, size: int) -> bytes:
     return inflated
 
 
-def _decode_with_pillow(data: bytes, header: _Header) -> Decoded:
+def _decode_with_pillow(data: bytes, header: _Header) -> Steps[Decoded]:
     from PIL import PngImagePlugin
 
     if header.depth == 16 and header.colour_type != _GREY:
-        return colours.decode_channels(_wide_channels(data, header))
+        return (yield from colours.decode_channels(_wide_channels(data, header)))
     try:
         pixels = np.asarray(PngImagePlugin.PngImageFile(io.BytesIO(data)))
     except (OSError, SyntaxError, ValueError, EOFError, LookupError, struct.error) as error:
         raise _corrupt(f"the PNG is corrupt: {error}") from None
     if pixels.ndim == 3:
-        return colours.decode_channels(pixels)
+        return (yield from colours.decode_channels(pixels))
     labels, lengths = flat_runs(pixels)
     if header.colour_type == _GREY and header.depth in (2, 4):
         labels = labels // (255 // (2**header.depth - 1))  # Pillow stretches these to 0..255
-    shapes = shapes_of_runs(header.height, header.width, labels, lengths)
+    shapes = yield from shapes_of_runs(header.height, header.width, labels, lengths)
     return Decoded(shapes, Source.PALETTE if header.colour_type == _PALETTE else Source.GREY)
 
 

@@ -1,4 +1,4 @@
-"""From a PNG's inflated scanlines straight to runs, for one channel of up to eight bits.
+"""From a PNG's compressed scanlines straight to runs, for one channel of up to eight bits.
 
 Masks are mostly flat, so both undoing a filter and finding a run's end pass over many bytes at once.
 """
@@ -6,39 +6,66 @@ Masks are mostly flat, so both undoing a filter and finding a run's end pass ove
 import numpy as np
 
 from vosmeter_common.masks.grouping import group, note
-from vosmeter_common.native import Bytes, Int32Table, byte_changes, helper, kernel, trailing_zeros
+from vosmeter_common.masks.inflating import begin, end, fill
+from vosmeter_common.native import Bytes, Int32Table, Int64s, byte_changes, helper, kernel, trailing_zeros
 
 _NONE, _SUB, _UP, _AVERAGE, _PAETH = range(5)
 _ONE = np.uint64(1)
 # How far `byte_changes` may read past a row.
 _SLACK = 64
+# Rows are inflated and scanned this many bytes at a time, which stay in the processor's cache.
+_STRIP_BYTES = 2**17
 
 
 @kernel
-def scan(scanlines: Bytes, width: int, depth: int, table: Int32Table, runs: Int32Table) -> int:
-    """As `group`, or -1 for an unknown filter. The length of `scanlines` must be whole rows."""
+def scan(
+    zlib: Int64s, compressed: Bytes, height: int, width: int, depth: int, table: Int32Table, runs: Int32Table
+) -> int:
+    """As `group`; or -1 if the pixels do not inflate to this size, or a row has an unknown filter."""
     found = np.empty((len(runs), 4), np.int32)
     size = (width * depth + 7) >> 3
-    restored = np.zeros(size + _SLACK, np.uint8)
-    count = 0
-    for row in range(len(scanlines) // (size + 1)):
-        first = row * (size + 1) + 1
-        row_filter = scanlines[first - 1]
+    strip_rows = min(height, _STRIP_BYTES // (size + 1))
+    strip, restored = np.empty(strip_rows * (size + 1) + _SLACK, np.uint8), np.zeros(size + _SLACK, np.uint8)
+    stream = begin(zlib, compressed)
+    count = top = 0
+    while top < height and count >= 0:
+        bottom = min(height, top + strip_rows)
+        if fill(zlib, stream, strip[: (bottom - top) * (size + 1)], bottom == height):
+            count = _scan_strip(strip, top, bottom, width, depth, restored, found, count)
+        else:
+            count = -1
+        top = bottom
+    end(zlib, stream)
+    return group(found, count, table, runs) if count >= 0 else -1
+
+
+@helper
+def _scan_strip(
+    strip: Bytes,
+    top: int,
+    bottom: int,
+    width: int,
+    depth: int,
+    restored: Bytes,
+    found: Int32Table,
+    count: int,
+) -> int:
+    """`restored` holds the row above the strip, and is left with its last row."""
+    size = len(restored) - _SLACK
+    for row in range(top, bottom):
+        first = (row - top) * (size + 1) + 1
+        row_filter = strip[first - 1]
         if row_filter > _PAETH:
             return -1
         if row_filter != _NONE:
-            if row and scanlines[first - size - 2] == _NONE:
-                _copy(scanlines[first - size - 1 : first - 1], restored)
-            _unfilter(scanlines, first, row_filter, restored, size)
+            _unfilter(strip, first, row_filter, restored, size)
             count = _scan_row(restored, 0, row, width, depth, found, count)
-        elif _run_end(scanlines, first - 1, first + size) == first + size:
-            continue  # an empty row
-        elif first + size + _SLACK <= len(scanlines):
-            count = _scan_row(scanlines, first, row, width, depth, found, count)
-        else:
-            _copy(scanlines[first : first + size], restored)
-            count = _scan_row(restored, 0, row, width, depth, found, count)
-    return group(found, count, table, runs)
+            continue
+        if _run_end(strip, first - 1, first + size) < first + size:  # not an empty row
+            count = _scan_row(strip, first, row, width, depth, found, count)
+        if row + 1 == bottom or strip[first + size] != _NONE:
+            _copy(strip[first : first + size], restored)
+    return count
 
 
 @helper

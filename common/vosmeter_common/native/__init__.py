@@ -4,7 +4,7 @@ Importing Numba and reading its own cache takes longer than scoring DAVIS does. 
 machine code is cached as an object file, which later processes link and call without importing Numba.
 
 A `@kernel` takes integers, floats and the C-contiguous arrays named here, writes its results into arrays
-that the caller gives, and returns one number. It runs without the GIL, may allocate, and may call `@helper`s.
+that the caller gives, and returns one integer. It runs without the GIL, and may allocate and call helpers.
 """
 
 from vosmeter_common.native.arrays import (
@@ -22,10 +22,13 @@ from vosmeter_common.native.arrays import (
     WordTable,
 )
 from vosmeter_common.native.bits import byte_changes, leading_zeros, popcount, trailing_zeros, word_at
-from vosmeter_common.native.kernels import helper, kernel, load_kernels, reordering_helper
+from vosmeter_common.native.foreign import call_c
+from vosmeter_common.native.kernels import Call, helper, kernel, load_kernels, reordering_helper
+from vosmeter_common.native.steps import Steps, alone, together
 
 __all__ = [
     "Bytes",
+    "Call",
     "Float32Table",
     "Float32s",
     "Float64Table",
@@ -34,16 +37,20 @@ __all__ = [
     "Int32s",
     "Int64Table",
     "Int64s",
+    "Steps",
     "UInt8Table",
     "WordTable",
     "Words",
+    "alone",
     "byte_changes",
+    "call_c",
     "helper",
     "kernel",
     "leading_zeros",
     "load_kernels",
     "popcount",
     "reordering_helper",
+    "together",
     "trailing_zeros",
     "word_at",
 ]

@@ -6,19 +6,18 @@ import os
 import subprocess
 import sys
 from collections.abc import Sequence
-from typing import Any
 
 from vosmeter_common.native import cache, linker
 from vosmeter_common.native.kernels import kernel, with_helpers
 
 
-def build(missing: Sequence[kernel[..., Any]]) -> None:
+def build(missing: Sequence[kernel[...]]) -> None:
     """Whatever this leaves out of the cache is compiled when it is loaded."""
     cache.announce_compile()
     if not cache.is_writable():
         return
-    here: list[kernel[..., Any]] = []
-    there: list[kernel[..., Any]] = []
+    here: list[kernel[...]] = []
+    there: list[kernel[...]] = []
     for each in sorted(missing, key=_size, reverse=True):
         is_importable = each.function.__module__ != "__main__"
         (there if is_importable and sum(map(_size, there)) < sum(map(_size, here)) else here).append(each)
@@ -35,7 +34,7 @@ def build(missing: Sequence[kernel[..., Any]]) -> None:
             other.kill()
 
 
-def _size(each: kernel[..., Any]) -> int:
+def _size(each: kernel[...]) -> int:
     return sum(len(function.__code__.co_code) for function in with_helpers(each.function))
 
 

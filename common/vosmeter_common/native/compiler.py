@@ -14,12 +14,12 @@ from numba.extending import intrinsic, overload, register_jitable
 
 from vosmeter_common.native import bits
 from vosmeter_common.native.arrays import Layout
-from vosmeter_common.native.kernels import HELPERS, Parameter
+from vosmeter_common.native.foreign import call_c
+from vosmeter_common.native.kernels import ANSWER_OFFSET, HELPERS, Parameter
 
 # In NumPy's C struct of an array, the data pointer follows the object header; the shape is two words on.
 _DATA = object.__basicsize__ // np.dtype(np.intp).itemsize
 _SHAPE = _DATA + 2
-_NUMBA_TYPES = {int: types.int64, float: types.float64}
 _registered: set[Callable[..., Any]] = set()
 
 
@@ -66,31 +66,51 @@ _as_load(bits.word_at, functools.partial(_loaded_bytes, count=8))
 _as_load(bits.byte_changes, _byte_changes)
 
 
-def _argument(name: str, parameter: Parameter) -> str:
+@intrinsic  # type: ignore[untyped-decorator]
+def _call_c(_context: Any, address: Any, arguments: Any) -> Any:
+    def lowered(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        word = ir.IntType(64)
+        function = builder.inttoptr(values[0], ir.FunctionType(word, [word] * len(arguments)).as_pointer())
+        return builder.call(function, cgutils.unpack_tuple(builder, values[1]))
+
+    return types.int64(address, arguments), lowered
+
+
+overload(call_c)(lambda address, arguments: lambda address, arguments: _call_c(address, arguments))
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _number_at(_context: Any, words: Any, index: Any, kind: Any) -> Any:
+    def lowered(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        pointer = context.get_value_type(signature.return_type).as_pointer()
+        return builder.load(builder.bitcast(builder.gep(values[0], [values[1]]), pointer))
+
+    return kind.instance_type(words, types.intp, kind), lowered
+
+
+def _argument(index: int, parameter: Parameter) -> str:
     if not isinstance(parameter, Layout):
-        return name
+        return f"number_at(words, {index}, np.{parameter.__name__}64)"
     shape = "".join(
-        f"carray({name}[{_SHAPE}], {parameter.dimensions}, np.intp)[{axis}], "
+        f"carray(words[{index}][{_SHAPE}], {parameter.dimensions}, np.intp)[{axis}], "
         for axis in range(parameter.dimensions)
     )
-    return f"carray({name}[{_DATA}], ({shape}), np.{parameter.dtype})"
+    return f"carray(words[{index}][{_DATA}], ({shape}), np.{parameter.dtype})"
 
 
 def _entry_point(function: Callable[..., Any], parameters: list[Parameter]) -> Any:
-    """A C function that takes NumPy arrays as the objects they are, which spares Python all unpacking."""
-    names = [f"argument{index}" for index in range(len(parameters))]
-    source = (
-        f"def entry({', '.join(names)}):\n"
-        f"    answer = function({', '.join(map(_argument, names, parameters))})\n"
-        f"    return np.nan if answer == 0 else answer\n"
-    )
-    scope = {"function": function, "carray": numba.carray, "np": np, "__name__": function.__module__}
-    exec(source, scope)
-    arguments = [
-        types.CPointer(types.voidptr) if isinstance(each, Layout) else _NUMBA_TYPES[each]
-        for each in parameters
-    ]
-    return numba.cfunc(types.float64(*arguments), error_model="numpy")(scope["entry"])
+    """A C function of a call's words. It takes arrays as the objects they are, so Python unpacks none."""
+    arguments = ", ".join(_argument(index, each) for index, each in enumerate(parameters, start=1))
+    scope = {
+        "function": function,
+        "carray": numba.carray,
+        "number_at": _number_at,
+        "np": np,
+        "__name__": function.__module__,
+    }
+    exec(f"def entry(words): return {ANSWER_OFFSET} + function({arguments})", scope)
+    signature = types.int64(types.CPointer(types.CPointer(types.voidptr)))
+    return numba.cfunc(signature, error_model="numpy")(scope["entry"])
 
 
 def compile_object(

@@ -2,8 +2,10 @@
 
 import ctypes
 import functools
+import struct
 import threading
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, Generic, ParamSpec, TypeVar, get_type_hints
 
 import numpy as np
@@ -11,14 +13,15 @@ import numpy as np
 from vosmeter_common.native.arrays import Layout
 
 P = ParamSpec("P")
-Number = TypeVar("Number", int, float)
 Function = TypeVar("Function", bound=Callable[..., Any])
 Parameter = Layout | type
 
 HELPERS: dict[Callable[..., Any], dict[str, Any]] = {}
-_KERNELS: list["kernel[..., Any]"] = []
+_KERNELS: list["kernel[...]"] = []
 _LOADING = threading.Lock()
-_C_TYPES: dict[Parameter, Any] = {int: ctypes.c_int64, float: ctypes.c_double}
+_ENTRY = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_char_p)
+# Numba prints a kernel's exception and returns 0, so the entry point adds this to a real answer.
+ANSWER_OFFSET = 2**62
 
 
 def helper(function: Function) -> Function:
@@ -42,28 +45,31 @@ def with_helpers(function: Callable[..., Any]) -> list[Callable[..., Any]]:
     return reached
 
 
-class kernel(Generic[P, Number]):
+class kernel(Generic[P]):
     """Run this function as machine code, which is compiled or loaded at its first call."""
 
-    def __init__(self, function: Callable[P, Number]) -> None:
+    def __init__(self, function: Callable[P, int]) -> None:
         functools.update_wrapper(self, function)
         hints = get_type_hints(function, include_extras=True)
+        del hints["return"]
         self.function: Callable[..., Any] = function
-        self._returns: type = hints.pop("return")
         self.parameters: list[Parameter] = [
-            hint if hint in _C_TYPES else hint.__metadata__[0] for hint in hints.values()
+            hint if hint in (int, float) else hint.__metadata__[0] for hint in hints.values()
         ]
         self._arrays = [
             (index, np.dtype(parameter.dtype), parameter.dimensions)
             for index, parameter in enumerate(self.parameters)
             if isinstance(parameter, Layout)
         ]
-        self._entry: Callable[..., float] | None = None
+        self._pack = struct.Struct(
+            "q" + "".join("d" if each is float else "q" for each in self.parameters)
+        ).pack
+        self._address = 0
         _KERNELS.append(self)
 
-    def load(self) -> Callable[..., float]:
+    def load(self) -> int:
         with _LOADING:
-            if self._entry is None:
+            if not self._address:
                 from vosmeter_common.native.linker import entry_address, is_cached
 
                 if not is_cached(self.function):
@@ -71,21 +77,39 @@ class kernel(Generic[P, Number]):
 
                     build([each for each in _KERNELS if not is_cached(each.function)])
 
-                arguments = [_C_TYPES.get(each, ctypes.py_object) for each in self.parameters]
-                prototype = ctypes.CFUNCTYPE(ctypes.c_double, *arguments)
-                self._entry = prototype(entry_address(self.function, self.parameters))
-            return self._entry
+                address = entry_address(self.function, self.parameters)
+                self.entry, self._address = _ENTRY(address), address
+            return self._address
 
-    def __call__(self, *arguments: P.args, **_: P.kwargs) -> Number:
+    def __call__(self, *arguments: P.args, **keywords: P.kwargs) -> int:
+        return self.later(*arguments, **keywords).run()
+
+    def later(self, *arguments: P.args, **_: P.kwargs) -> "Call":
+        words: list[Any] = list(arguments)
         for index, dtype, dimensions in self._arrays:
-            array: Any = arguments[index]
+            array = words[index]
             if array.dtype != dtype or array.ndim != dimensions or not array.flags.c_contiguous:
                 raise TypeError(f"argument {index} must be a contiguous {dimensions}-d array of {dtype}")
-        answer = (self._entry or self.load())(*arguments)
-        # Numba prints a kernel's exception and returns 0, so the entry point sends a real 0 as NaN.
-        if answer == 0:
+            words[index] = id(array)
+        return Call(self, self._pack(self._address or self.load(), *words), arguments)
+
+    def answer(self, returned: int) -> int:
+        if not returned:
             raise RuntimeError(f"the kernel {self.function.__name__} failed; its error is printed above")
-        return self._returns(answer if answer == answer else 0)  # type: ignore[no-any-return]
+        return returned - ANSWER_OFFSET
+
+
+@dataclass(slots=True)
+class Call:
+    """A kernel with its arguments."""
+
+    kernel: "kernel[...]"
+    words: bytes
+    """The entry point's address, then each argument: a number, or an array object's address."""
+    kept_alive: tuple[object, ...]
+
+    def run(self) -> int:
+        return self.kernel.answer(self.kernel.entry(self.words))
 
 
 def load_kernels() -> None:

@@ -12,7 +12,7 @@ from vosmeter_server.evaluation.chain import too_many_waiting
 from vosmeter_server.evaluation.hosted import HostedTruth
 from vosmeter_server.evaluation.ledger import Ledger
 from vosmeter_server.evaluation.live import LiveScores
-from vosmeter_server.evaluation.meter import Meter, Work
+from vosmeter_server.evaluation.meter import Costs, Meter, Work
 from vosmeter_server.evaluation.outcome import check_score_count, outcome
 from vosmeter_server.evaluation.reading import TruthKind
 from vosmeter_server.evaluation.sheet import Sheet
@@ -24,8 +24,8 @@ _MOST_PROBLEMS = 1_000
 class SequenceEvaluator:
     """Each frame is admitted, measured and committed.
 
-    Admit and commit in the order of arrival, one at a time. Measure on any number of threads once
-    `is_settled`; until then the first frames decide what the later ones mean.
+    Admit and commit in the order of arrival, one at a time. Once `is_settled`, measure any number at a
+    time, on any number of threads; until then the first frames decide what the later ones mean.
     """
 
     def __init__(self, config: SequenceConfig, hosted: HostedTruth | None = None) -> None:
@@ -51,7 +51,9 @@ class SequenceEvaluator:
 
     def add(self, frame: Frame) -> FrameScores | None:
         """All three steps, on this thread."""
-        return self.commit(self.measure(self.admit(frame)))
+        work = self.admit(frame)
+        self.measure([work])
+        return self.commit(work)
 
     def admit(self, frame: Frame) -> Work:
         work = Work(frame, self._meter.timeline.position(frame.number), frame.number in self._fingerprints)
@@ -66,10 +68,10 @@ class SequenceEvaluator:
             work.note(refusal(Reason.MIXED_TRUTH, f"it has truth, but is not among the declared {frames}"))
         return work
 
-    def measure(self, work: Work) -> Work:
-        if work.position is not None and not work.problems:
-            self._meter.measure(work)
-        return work
+    def measure(self, works: Iterable[Work]) -> Costs:
+        return self._meter.measure(
+            [work for work in works if work.position is not None and not work.problems]
+        )
 
     def commit(self, work: Work) -> FrameScores | None:
         """The frame's live scores, if the stream has any."""
@@ -170,7 +172,7 @@ class SequenceEvaluator:
                 self._uncertain.append(work)
                 continue
             self._uncertain_bytes -= self._nbytes(work)
-            self._meter.score(work)
+            self._meter.score_again(work)
             if work.problems:
                 self._report(work.problems)
             else:

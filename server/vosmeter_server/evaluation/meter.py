@@ -1,15 +1,18 @@
-"""The costly work on one frame, which many threads do at once."""
+"""The costly work on frames, which many threads do at once."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from vosmeter_common.errors import Problem, Reason, Side, VosmeterError, error_of, refusal
 from vosmeter_common.limits import MAX_OBJECTS
-from vosmeter_common.masks.decoding import decode
+from vosmeter_common.masks.decoding import decoding
 from vosmeter_common.masks.grouping import too_many_objects
 from vosmeter_common.masks.shapes import TABLE_COLUMNS, Decoded, Shapes, of_objects
+from vosmeter_common.native import Steps, alone, together
 from vosmeter_common.protocols import Objects, Protocol
 from vosmeter_common.stream import DEFAULT_TOLERANCE, Frame, SequenceConfig
 from vosmeter_server.evaluation.chain import Chain
@@ -33,16 +36,21 @@ class Work:
     fingerprint: bytes = b""
     """Of the masks as they were sent."""
     entry: Entry | None = None
+    watched: tuple[Shapes | None, Shapes | None] = None, None
+    """The prediction and the truth as T sees them."""
     is_certain: bool = True
     problems: list[Problem] = field(default_factory=list)
-    decode_seconds: float = 0.0
-    compare_seconds: float = 0.0
-    t_seconds: float = 0.0
 
     def note(self, error: VosmeterError, side: Side | None = None) -> None:
         self.problems += [
             replace(each, frame=self.frame.number, side=each.side or side) for each in error.problems
         ]
+
+
+class Costs(NamedTuple):
+    decode_seconds: float = 0.0
+    compare_seconds: float = 0.0
+    t_seconds: float = 0.0
 
 
 class Meter:
@@ -70,31 +78,28 @@ class Meter:
             self.timeline.needing_prediction(config.frames or ()) if self.is_hidden else ()
         )
 
-    def measure(self, work: Work) -> None:
+    def measure(self, works: Sequence[Work]) -> Costs:
         started = time.perf_counter()
+        together(map(self._decode_both, works))
+        decoded = time.perf_counter()
+        together(map(self._compare, works))
+        compared = time.perf_counter()
+        for work in works:
+            self._watch(work)
+        return Costs(decoded - started, compared - decoded, time.perf_counter() - compared)
+
+    def score_again(self, work: Work) -> None:
+        """An uncertain frame has had J and F alone, by what was known then."""
+        alone(self._compare(work))
+        self._watch(work)
+
+    def _decode_both(self, work: Work) -> Steps[None]:
         # The truth goes first, so that a size that differs is blamed on the prediction.
-        work.truth, work.prediction = self._decode(work, "truth"), self._decode(work, "prediction")
-        work.decode_seconds = time.perf_counter() - started
+        work.truth = yield from self._decode(work, "truth")
+        work.prediction = yield from self._decode(work, "prediction")
         work.is_certain = self.reading.is_certain(work.prediction, work.truth)
-        self.score(work)
 
-    def score(self, work: Work) -> None:
-        """From the decoded masks. An uncertain frame gets J and F alone, and is scored again later."""
-        assert work.position is not None
-        started = time.perf_counter()
-        prediction = truth = None
-        try:
-            if not work.problems:
-                prediction, truth = self._compare(work)
-            compared = time.perf_counter()
-            work.compare_seconds = compared - started
-            if work.is_certain and not work.is_repeat:
-                self._watch(work.position, work.prediction, prediction, truth)
-            work.t_seconds = time.perf_counter() - compared
-        except VosmeterError as error:
-            work.note(error, "prediction")
-
-    def _decode(self, work: Work, side: Side) -> Decoded | None:
+    def _decode(self, work: Work, side: Side) -> Steps[Decoded | None]:
         masks = work.frame.truth if side == "truth" else work.frame.prediction
         try:
             if side == "truth" and self._hosted:
@@ -102,7 +107,7 @@ class Meter:
             elif masks is None:
                 return None
             else:
-                decoded = decode(masks)
+                decoded = yield from decoding(masks)
             self._check_size(decoded.shapes)
             self.reading.learn(side, decoded)
             if len(self.reading.stored_ids(side)) > MAX_OBJECTS:
@@ -137,8 +142,14 @@ class Meter:
                 [unknown_id(i, number, shapes.area_of(i)) for i in shapes.ids if i not in public_ids]
             )
 
-    def _compare(self, work: Work) -> tuple[Shapes | None, Shapes | None]:
-        """Fills in the entry, and returns the masks as T sees them."""
+    def _compare(self, work: Work) -> Steps[None]:
+        try:
+            if not work.problems:
+                work.entry = yield from self._entry(work)
+        except VosmeterError as error:
+            work.note(error, "prediction")
+
+    def _entry(self, work: Work) -> Steps[Entry]:
         assert self.size is not None
         truth = self.reading.truth(work.truth) if work.truth else None
         number = work.frame.number
@@ -149,15 +160,24 @@ class Meter:
         compared = self.reading.without_255(prediction or _empty(*self.size), truth or _empty(*self.size))
         if self._protocol.max_proposals and not self.is_hidden and work.is_certain:
             check_proposals(compared[0].ids, self._protocol)  # before all their pairs are scored
-        work.entry = Entry(
-            *compare(*compared, self.comparison),
+        work.watched = prediction, truth and compared[1]
+        return Entry(
+            *(yield from compare(*compared, self.comparison)),
             truth_digest,
             sent_prediction if self.is_hidden else prediction_digest,
             prediction.ids if prediction else (),
         )
-        return prediction, truth and compared[1]
 
-    def _watch(
+    def _watch(self, work: Work) -> None:
+        assert work.position is not None
+        watched, work.watched = work.watched, (None, None)
+        try:
+            if work.is_certain and not work.is_repeat:
+                self._link(work.position, work.prediction, *watched)
+        except VosmeterError as error:
+            work.note(error, "prediction")
+
+    def _link(
         self, position: int, sent: Decoded | None, prediction: Shapes | None, truth: Shapes | None
     ) -> None:
         if self.flicker is not None and prediction is not None:

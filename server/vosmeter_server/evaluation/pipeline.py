@@ -12,7 +12,7 @@ from vosmeter_common.listener import Ending, Listener
 from vosmeter_common.results import SequenceResult
 from vosmeter_common.stream import Answers, Frame
 from vosmeter_server.evaluation.evaluator import SequenceEvaluator
-from vosmeter_server.evaluation.meter import Work
+from vosmeter_server.evaluation.meter import Costs, Work
 from vosmeter_server.evaluation.workers import Workers
 
 logger = logging.getLogger("vosmeter.evaluation")
@@ -20,6 +20,8 @@ logger = logging.getLogger("vosmeter.evaluation")
 _TURN_SECONDS = 0.01
 # A count without scores only keeps frames coming, and a message costs as much as a frame. So counts add up.
 _COUNT_FRAMES, _COUNT_SECONDS = 64, 0.1
+# Frames that wait are measured together, a few milliseconds' worth. The pixels also bound a batch's memory.
+_BATCH_FRAMES, _BATCH_FRAMES_WITH_T, _BATCH_PIXELS = 16, 4, 2**24
 
 
 @dataclass(slots=True)
@@ -37,12 +39,13 @@ class Pipeline:
 
     def __init__(self, evaluator: SequenceEvaluator, workers: Workers, listener: Listener) -> None:
         self._evaluator, self._workers, self._listener = evaluator, workers, listener
+        self._batch_frames = _BATCH_FRAMES_WITH_T if "T" in evaluator.config.measures else _BATCH_FRAMES
         self._taking = threading.Lock()
         self._queue: deque[tuple[Frame, float]] = deque()
         self._taken = self._busy = 0
         self._is_finishing = self._has_ended = False
         self._committing = threading.Lock()
-        self._measured: dict[int, tuple[Work, float]] = {}
+        self._measured: dict[int, tuple[list[Work], float, Costs]] = {}
         self._committed = 0
         self._progress = Progress()
         self._reported_at = time.perf_counter()
@@ -113,27 +116,41 @@ class Pipeline:
             with self._taking:
                 if not self._queue or self._has_ended:
                     break
-                frame, put_at = self._queue.popleft()
+                waited, works = self._admit_batch(now)
                 ticket, self._taken = self._taken, self._taken + 1
-                work = self._evaluator.admit(frame)
                 if self._busy < self._workers.count:
                     self._recruit()
-            self._evaluator.measure(work)
+            costs = self._evaluator.measure(works)
             with self._committing:
-                self._measured[ticket] = work, now - put_at
+                self._measured[ticket] = works, waited, costs
                 self._commit_in_order()
         return None
+
+    def _admit_batch(self, now: float) -> tuple[float, list[Work]]:
+        """The next frames, and the sum of the seconds that they waited."""
+        works: list[Work] = []
+        waited, pixels = 0.0, 0
+        most = self._batch_frames if self._evaluator.is_settled else 1
+        while self._queue and len(works) < most:
+            frame, put_at = self._queue[0]
+            if (pixels := pixels + frame.claimed_pixels) > _BATCH_PIXELS and works:
+                break
+            self._queue.popleft()
+            works.append(self._evaluator.admit(frame))
+            waited += max(0.0, now - put_at)
+        return waited, works
 
     def _commit_in_order(self) -> None:
         """After an error the next ticket never comes up, so nothing later is answered."""
         progress = self._progress
         while self._committed in self._measured:
-            work, waited = self._measured.pop(self._committed)
-            if (scores := self._evaluator.commit(work)) is not None:
-                progress.scores.append(scores)
+            works, waited, costs = self._measured.pop(self._committed)
+            progress.queue_seconds += waited
+            progress.decode_seconds += costs.decode_seconds
+            progress.compare_seconds += costs.compare_seconds
+            progress.t_seconds += costs.t_seconds
+            for work in works:
+                if (scores := self._evaluator.commit(work)) is not None:
+                    progress.scores.append(scores)
+                progress.count += 1
             self._committed += 1
-            progress.count += 1
-            progress.queue_seconds += max(0.0, waited)
-            progress.decode_seconds += work.decode_seconds
-            progress.compare_seconds += work.compare_seconds
-            progress.t_seconds += work.t_seconds

@@ -103,7 +103,8 @@ def _checked(
     openings: dict[int, Decoded] = {}
     seen: set[int] = set()
     for number in files.frames:
-        work = evaluator.measure(evaluator.admit(Frame(number, empty, files.read(number))))
+        work = evaluator.admit(Frame(number, empty, files.read(number)))
+        evaluator.measure([work])
         evaluator.commit(work)
         if work.truth is not None:
             frames.add(number, work.truth)

@@ -16,7 +16,7 @@ from vosmeter_common.masks.shapes import (
     TOP,
     Shapes,
 )
-from vosmeter_common.native import Float64s, Float64Table, Int32s, Int32Table, helper, kernel
+from vosmeter_common.native import Float64s, Float64Table, Int32s, Int32Table, Steps, helper, kernel
 from vosmeter_server.measures.bitmap import Bitmap, painted
 from vosmeter_server.measures.contour import (
     boundary_of,
@@ -49,14 +49,14 @@ class Comparison:
     """Score each id against NOBODY, and each pair near enough to score; not each id against itself."""
 
 
-def compare(prediction: Shapes, truth: Shapes, how: Comparison) -> tuple[Float64Table, Float64s]:
+def compare(prediction: Shapes, truth: Shapes, how: Comparison) -> Steps[tuple[Float64Table, Float64s]]:
     """A row of scores for each id, or pair of ids, in either mask; and the extent of the truth."""
     height, width = truth.height, truth.width
     diagonal = math.sqrt(height**2 + width**2)
     radius = how.tolerance * diagonal if how.tolerance < 1 else min(how.tolerance, math.ceil(diagonal))
     rows = len(prediction.ids) + len(truth.ids) + how.all_pairs * len(prediction.ids) * len(truth.ids)
     scores, extent = np.empty((rows, SCORE_COLUMNS)), np.empty(EXTENT_COLUMNS)
-    count = _compare(
+    count = yield _compare.later(
         *(prediction.table, prediction.runs, truth.table, truth.runs, height, width),
         *(radius if how.measures_f else 0.0, how.adaptive, how.all_pairs, scores, extent),
     )

@@ -1,6 +1,8 @@
 """Pairs two contours' samples in order, and gives the mean cost of the pairs."""
 
-from vosmeter_common.native import Float32Table, Int32Table, helper, kernel
+import numpy as np
+
+from vosmeter_common.native import Float32Table, Float64s, Int32Table, helper, kernel
 from vosmeter_server.measures.temporal.costs import DISAGREEMENT, UNIT, new_matrix, pair_cost
 from vosmeter_server.measures.temporal.paths import UNBOUNDED, cheapest_path, wrapped
 
@@ -72,8 +74,14 @@ def _mean_one_to_one(path: Int32Table, earlier: Float32Table, later: Float32Tabl
     return (total + column_cost) / pairs
 
 
-@kernel
 def mean_matched_cost(earlier: Float32Table, later: Float32Table) -> float:
+    mean = np.empty(1)
+    _match(earlier, later, mean)
+    return float(mean[0])
+
+
+@kernel
+def _match(earlier: Float32Table, later: Float32Table, mean: Float64s) -> int:
     """Match once from the contours' starts, which are arbitrary, and again from the best pair found."""
     matrix = new_matrix(earlier, later, 1)
     sketch = new_matrix(earlier, later, _SKETCH_STRIDE)
@@ -84,4 +92,5 @@ def mean_matched_cost(earlier: Float32Table, later: Float32Table) -> float:
         path = cheapest_path(matrix, top, left, _upper_bound(guide, earlier, later, top, left))
         if is_first:
             top, left = _after_cheapest_pair(path, earlier, later)
-    return _mean_one_to_one(path, earlier, later)
+    mean[0] = _mean_one_to_one(path, earlier, later)
+    return 0

@@ -1,0 +1,49 @@
+"""zlib-ng's inflate from inside a kernel, where it needs no GIL and its output can stay in the cache."""
+
+import ctypes
+
+import numpy as np
+from zlib_ng import zlib_ng
+
+from vosmeter_common.native import Bytes, Int64s, Words, call_c, helper
+
+_LIBRARY = ctypes.CDLL(zlib_ng.__file__)
+ZLIB = np.array(
+    [
+        ctypes.cast(getattr(_LIBRARY, name), ctypes.c_void_p).value
+        for name in ("zng_inflateInit_", "zng_inflate", "zng_inflateEnd")
+        if hasattr(_LIBRARY, name)
+    ],
+    np.int64,
+)
+"""The functions' addresses. Empty with the wheels for Windows, which export none."""
+_INIT, _INFLATE, _END = range(3)
+
+# The words of a zng_stream. Its init refuses another size, or another major version than this.
+_NEXT_IN, _AVAIL_IN, _NEXT_OUT, _AVAIL_OUT, _STREAM_WORDS = 0, 1, 3, 4, 13
+_MAJOR_VERSION = ord("2")
+_NO_FLUSH, _FINISH = 0, 4
+_OK, _STREAM_END = 0, 1
+
+
+@helper
+def begin(zlib: Int64s, compressed: Bytes) -> Words:
+    """A stream that must be given to `end`. If it could not be set up, `fill` fails."""
+    stream = np.zeros(_STREAM_WORDS + 1, np.uint64)
+    stream[_NEXT_IN], stream[_AVAIL_IN] = compressed.ctypes.data, len(compressed)
+    stream[_STREAM_WORDS] = _MAJOR_VERSION
+    call_c(zlib[_INIT], (stream.ctypes.data, stream[_STREAM_WORDS:].ctypes.data, 8 * _STREAM_WORDS))
+    return stream
+
+
+@helper
+def fill(zlib: Int64s, stream: Words, output: Bytes, is_last: bool) -> bool:
+    """Whether exactly that many bytes came; after the last, also the stream's end and its right checksum."""
+    stream[_NEXT_OUT], stream[_AVAIL_OUT] = output.ctypes.data, len(output)
+    status = np.int32(call_c(zlib[_INFLATE], (stream.ctypes.data, _FINISH if is_last else _NO_FLUSH)))
+    return bool(status == (_STREAM_END if is_last else _OK) and stream[_AVAIL_OUT] == 0)
+
+
+@helper
+def end(zlib: Int64s, stream: Words) -> None:
+    call_c(zlib[_END], (stream.ctypes.data,))

@@ -1,0 +1,10 @@
+"""Calls from a kernel into machine code that is known by its address."""
+
+import ctypes
+from typing import SupportsInt
+
+
+def call_c(address: SupportsInt, arguments: tuple[SupportsInt, ...]) -> int:
+    """For a C function of pointers and integers. Of an `int` result only the low 32 bits count."""
+    prototype = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * len(arguments))
+    return int(prototype(int(address))(*map(int, arguments)))
