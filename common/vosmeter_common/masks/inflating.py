@@ -32,7 +32,7 @@ def begin(zlib: Int64s, compressed: Bytes) -> Words:
     stream = np.zeros(_STREAM_WORDS + 1, np.uint64)
     stream[_NEXT_IN], stream[_AVAIL_IN] = compressed.ctypes.data, len(compressed)
     stream[_STREAM_WORDS] = _MAJOR_VERSION
-    call_c(zlib[_INIT], (stream.ctypes.data, stream[_STREAM_WORDS:].ctypes.data, 8 * _STREAM_WORDS))
+    call_c(zlib[_INIT], stream.ctypes.data, stream[_STREAM_WORDS:].ctypes.data, 8 * _STREAM_WORDS)
     return stream
 
 
@@ -40,10 +40,10 @@ def begin(zlib: Int64s, compressed: Bytes) -> Words:
 def fill(zlib: Int64s, stream: Words, output: Bytes, is_last: bool) -> bool:
     """Whether exactly that many bytes came; after the last, also the stream's end and its right checksum."""
     stream[_NEXT_OUT], stream[_AVAIL_OUT] = output.ctypes.data, len(output)
-    status = np.int32(call_c(zlib[_INFLATE], (stream.ctypes.data, _FINISH if is_last else _NO_FLUSH)))
+    status = np.int32(call_c(zlib[_INFLATE], stream.ctypes.data, _FINISH if is_last else _NO_FLUSH))
     return bool(status == (_STREAM_END if is_last else _OK) and stream[_AVAIL_OUT] == 0)
 
 
 @helper
 def end(zlib: Int64s, stream: Words) -> None:
-    call_c(zlib[_END], (stream.ctypes.data,))
+    call_c(zlib[_END], stream.ctypes.data)

@@ -30,7 +30,9 @@ def _source(path: str) -> bytes:
 
 def fingerprint(function: Callable[..., Any], toolchain: bytes) -> str:
     """Changes with anything that the machine code depends on, helpers and constants in other files too."""
-    digest = hashlib.sha256(toolchain + _source(str(Path(__file__).with_name("compiler.py"))))
+    digest = hashlib.sha256(toolchain)
+    for module in ("compiler.py", "instructions.py", "kernels.py"):
+        digest.update(_source(str(Path(__file__).with_name(module))))
     digest.update(repr((sys.implementation.cache_tag, os.environ.get("NUMBA_BOUNDSCHECK"))).encode())
     for each in with_helpers(function):
         digest.update(_source(each.__code__.co_filename))

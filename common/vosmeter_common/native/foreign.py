@@ -4,7 +4,7 @@ import ctypes
 from typing import SupportsInt
 
 
-def call_c(address: SupportsInt, arguments: tuple[SupportsInt, ...]) -> int:
-    """For a C function of pointers and integers. Of an `int` result only the low 32 bits count."""
+def call_c(address: SupportsInt, *arguments: SupportsInt) -> int:
+    """For a C function of up to three pointers and integers. Of an `int` result only the low 32 bits count."""
     prototype = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * len(arguments))
     return int(prototype(int(address))(*map(int, arguments)))

@@ -57,5 +57,5 @@ def _run_all(calls: Bytes, returned: Int64s) -> int:
     for index in range(len(returned)):
         words = calls[start:]
         start += returned[index]
-        returned[index] = call_c(word_at(words, 0), (words.ctypes.data,))
+        returned[index] = call_c(word_at(words, 0), words.ctypes.data)
     return 0
