@@ -5,6 +5,6 @@ from typing import SupportsInt
 
 
 def call_c(address: SupportsInt, *arguments: SupportsInt) -> int:
-    """For a C function of up to three pointers and integers. Of an `int` result only the low 32 bits count."""
+    """With up to three pointers or integers. Of an `int` result only the low 32 bits count."""
     prototype = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * len(arguments))
     return int(prototype(int(address))(*map(int, arguments)))
