@@ -9,6 +9,7 @@ import pytest
 from PIL import Image
 
 import vosmeter
+from tests.files.writing import encoded, rgb
 from tests.reports.results import result, sequence
 from vosmeter.reports.html.worst import worst_frames
 from vosmeter_common.protocols import PROTOCOLS
@@ -58,6 +59,39 @@ def test_every_protocol_and_binary_form(shown, protocol, true_value, predicted_v
 def test_a_proposal_is_shown_with_its_object_and_void_is_left_out(shown):
     masks = {"truth": band(8, 32) + band(32, 40, 255), "prediction": band(16, 48, 7) + band(48, 56, 1)}
     assert shown(vosmeter.evaluate(**masks, protocol="davis2017-unsupervised"), **masks) == ".mbb.e."
+
+
+def _void_is_copied(truth, prediction):
+    truth[2] = prediction[2] = band(0, 8, 255)[2]
+
+
+def _only_the_start_is_binary(truth, prediction):
+    truth *= 255
+    prediction *= 255
+    truth[2:, :, 48:] = prediction[2:, :, 48:] = 2
+
+
+@pytest.mark.parametrize(
+    ("protocol", "change"),
+    [("vost", _void_is_copied), ("mosev2", _void_is_copied), ("sav", _only_the_start_is_binary)],
+)
+def test_255_means_what_it_meant_for_the_score(shown, protocol, change):
+    masks = {"truth": band(8, 32), "prediction": band(24, 40)}
+    change(**masks)
+    assert shown(vosmeter.evaluate(**masks, protocol=protocol), **masks) == ".mmbe.."
+
+
+@pytest.mark.parametrize(
+    ("form", "other_id"), [(rgb, 1), (lambda labels: np.dstack([labels] * 3), 128)], ids=["colours", "greys"]
+)
+def test_the_whole_sequence_tells_whether_a_grey_is_a_colour_of_the_palette(shown, form, other_id):
+    truth, prediction = band(8, 32, 7), band(24, 40, 7)
+    truth[0, :, 48:] = other_id
+    truth[2] = prediction[2] = band(48, 56, other_id)[2]
+    prediction[2, 0, 48] = 0
+    sides = {"truth": truth, "prediction": prediction}
+    masks = {side: [encoded(form(each)) for each in frames] for side, frames in sides.items()}
+    assert shown(vosmeter.evaluate(**masks), **masks) == ".mmbe.."
 
 
 def test_recorded_files_are_converted_again_and_drawn_over_the_video(shown, tmp_path):

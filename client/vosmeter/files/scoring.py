@@ -29,7 +29,6 @@ class Evaluation:
 
     result: Result
     truth: Truth
-    prediction: Dataset
     pairing: Pairing
 
 
@@ -90,7 +89,7 @@ def score(
             break
         truth = truth.not_binary()
     result = Result.of(results, _provenance(truth, prediction, pairing, results, conversions), tags)
-    return Evaluation(result, truth, prediction, pairing)
+    return Evaluation(result, truth, pairing)
 
 
 def paired(truth: Truth, prediction: Dataset, conversions: Conversions) -> Pairing:

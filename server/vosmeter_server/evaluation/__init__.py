@@ -3,7 +3,6 @@
 from vosmeter_server.evaluation.evaluator import SequenceEvaluator
 from vosmeter_server.evaluation.hosted import HostedTruth
 from vosmeter_server.evaluation.pipeline import Pipeline, Progress
-from vosmeter_server.evaluation.reading import TruthKind, truth_kind
 from vosmeter_server.evaluation.workers import Workers
 
 __all__ = [
@@ -11,7 +10,5 @@ __all__ = [
     "Pipeline",
     "Progress",
     "SequenceEvaluator",
-    "TruthKind",
     "Workers",
-    "truth_kind",
 ]

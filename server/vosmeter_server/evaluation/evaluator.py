@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from vosmeter_common.errors import InvalidInputError, Problem, Reason, VosmeterError, error_of, refusal
 from vosmeter_common.limits import MAX_FRAME_NUMBER, MAX_WAITING_BYTES
+from vosmeter_common.masks.reading import TruthKind
 from vosmeter_common.protocols import DEFAULT_PROTOCOL, protocol_named
 from vosmeter_common.results import SequenceResult
 from vosmeter_common.stream import Frame, FrameScores, SequenceConfig, check_frame_count
@@ -14,7 +15,6 @@ from vosmeter_server.evaluation.ledger import Ledger
 from vosmeter_server.evaluation.live import LiveScores
 from vosmeter_server.evaluation.meter import Costs, Meter, Work
 from vosmeter_server.evaluation.outcome import check_score_count, outcome
-from vosmeter_server.evaluation.reading import TruthKind
 from vosmeter_server.evaluation.sheet import Sheet
 from vosmeter_server.evaluation.timeline import missing
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from vosmeter_common.masks.reading import TruthKind
 from vosmeter_common.masks.shapes import Decoded
-from vosmeter_server.evaluation.reading import TruthKind
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from vosmeter_common.errors import Problem, Reason, Side, VosmeterError, error_o
 from vosmeter_common.limits import MAX_OBJECTS
 from vosmeter_common.masks.decoding import decoding
 from vosmeter_common.masks.grouping import too_many_objects
+from vosmeter_common.masks.reading import Reading
 from vosmeter_common.masks.shapes import TABLE_COLUMNS, Decoded, Shapes, of_objects
 from vosmeter_common.native import Steps, alone, together
 from vosmeter_common.protocols import Objects, Protocol
@@ -18,7 +19,6 @@ from vosmeter_common.stream import DEFAULT_TOLERANCE, Frame, SequenceConfig
 from vosmeter_server.evaluation.chain import Chain
 from vosmeter_server.evaluation.hosted import HostedTruth
 from vosmeter_server.evaluation.ledger import Entry
-from vosmeter_server.evaluation.reading import Reading
 from vosmeter_server.evaluation.roster import check_proposals, unknown_id
 from vosmeter_server.evaluation.timeline import Timeline
 from vosmeter_server.measures.frame import Comparison, compare

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 from vosmeter_common.errors import Problem, Reason, error_of, refusal
 from vosmeter_common.limits import MAX_SCORES
+from vosmeter_common.masks.reading import TruthKind
 from vosmeter_common.protocols import Protocol
 from vosmeter_common.results import FlickerEvent, ObjectResult, SequenceResult
 from vosmeter_common.stream import SequenceConfig
 from vosmeter_server.evaluation.ledger import Ledger
 from vosmeter_server.evaluation.meter import Meter
 from vosmeter_server.evaluation.objects import ObjectScorer
-from vosmeter_server.evaluation.reading import TruthKind
 from vosmeter_server.evaluation.roster import assign, check_proposals, roster_of
 from vosmeter_server.evaluation.sheet import Sheet
 from vosmeter_server.measures.extent import derived_attributes

@@ -10,14 +10,14 @@ from vosmeter_common.datasets import SequenceFiles, Truth, open_truth
 from vosmeter_common.datasets.peek import size_of
 from vosmeter_common.errors import Problem, Reason, VosmeterError, error_of, refusal
 from vosmeter_common.masks.arrays import label_map
+from vosmeter_common.masks.reading import Reading, TruthKind, truth_kind
 from vosmeter_common.masks.shapes import Decoded, Shapes, Source
 from vosmeter_common.protocols import protocol_named
 from vosmeter_common.results import SequenceResult
 from vosmeter_common.results.dataset import dataset_digest
 from vosmeter_common.stream import DEFAULT_TOLERANCE, Frame, SequenceConfig
 from vosmeter_common.tags import find_tags
-from vosmeter_server.evaluation import HostedTruth, SequenceEvaluator, TruthKind, Workers, truth_kind
-from vosmeter_server.evaluation.reading import Reading
+from vosmeter_server.evaluation import HostedTruth, SequenceEvaluator, Workers
 from vosmeter_server.hosting.cache import Budget, CachedFrames
 from vosmeter_server.hosting.catalog import Catalog, HostedDataset, HostedSequence
 from vosmeter_server.hosting.specs import DatasetSpec

@@ -2,46 +2,64 @@
 
 import math
 
+from vosmeter.files.pairing import Pair
 from vosmeter.reports.html.worst import WorstFrame
 from vosmeter_common.errors import Reason, refusal
-from vosmeter_common.masks.colours import ID_OF_GREY
-from vosmeter_common.masks.shapes import Decoded, Shapes, Source
-from vosmeter_common.protocols import Objects, Value255, protocol_named
+from vosmeter_common.masks.decoding import decode
+from vosmeter_common.masks.reading import Reading, TruthKind
+from vosmeter_common.masks.shapes import Decoded, Shapes
+from vosmeter_common.protocols import protocol_named
 from vosmeter_common.results import SequenceResult
 
 
-def scored_pixels(
-    sequence: SequenceResult, frame: WorstFrame, truth: Decoded, prediction: Decoded
-) -> tuple[Shapes, Shapes]:
-    """The object in the truth and in the prediction, each as id 1.
+class ScoredPixels:
+    """One sequence's masks, read again by the evaluator's own rules."""
 
-    They must give the frame's J again: the files may have changed since, and a picture must not lie.
-    """
-    protocol = protocol_named(sequence.protocol)
-    true_id = frame.object.id
-    predicted_id = frame.object.proposal if protocol.max_proposals else true_id
-    in_truth, predicted = _with_ids(truth, true_id), _with_ids(prediction, predicted_id)
-    if {(each.height, each.width) for each in (in_truth, predicted)} != {(sequence.height, sequence.width)}:
-        raise _changed(frame, f"are not both {sequence.width}×{sequence.height}")
-    if protocol.objects is Objects.MERGED or sequence.binary_truth:
-        in_truth, predicted = in_truth.merged(), predicted.merged()
-    elif (
-        predicted.ids == [255]
-        and [each.id for each in sequence.objects] == [1]
-        and prediction.source is not Source.NAMED
-    ):
-        predicted = predicted.merged()
-    void = in_truth.runs_of(255) if protocol.value_255 is Value255.VOID else in_truth.runs[:0]
-    in_truth = in_truth.only([true_id]).merged().without(void)
-    predicted = predicted.only([] if predicted_id is None else [predicted_id]).merged().without(void)
-    _check_j(frame, in_truth, predicted, smoothing=int(protocol.adaptive))
-    return in_truth, predicted
+    def __init__(self, sequence: SequenceResult, pair: Pair) -> None:
+        self._sequence, self._pair = sequence, pair
+        self._protocol = protocol_named(sequence.protocol)
+        self._reading = Reading(self._protocol, None, labelled=False, hidden=False)
+        self._unread = pair.frames()
 
+    def of(self, frame: WorstFrame) -> tuple[Shapes, Shapes]:
+        """The object in the truth and in the prediction, each as id 1.
 
-def _with_ids(decoded: Decoded, wanted: int | None) -> Shapes:
-    """A few of the palette's colours are greys, which alone in an RGB frame are decoded as grey values."""
-    is_palette_grey = decoded.source is Source.COLOURLESS and wanted not in decoded.shapes.ids
-    return decoded.shapes.renamed(ID_OF_GREY) if is_palette_grey else decoded.shapes
+        They must give the frame's J again: the files may have changed since, and a picture must not lie.
+        """
+        stored_truth, stored_prediction = self._decoded(frame)
+        self._learn_until_certain(stored_truth, stored_prediction)
+        truth = self._reading.truth(stored_truth)
+        prediction = self._reading.prediction(frame.number, stored_prediction, truth)
+        prediction, truth = self._reading.without_255(prediction, truth)
+        predicted_id = frame.object.proposal if self._protocol.max_proposals else frame.object.id
+        truth = truth.only([frame.object.id]).merged()
+        prediction = prediction.only([] if predicted_id is None else [predicted_id]).merged()
+        _check_j(frame, truth, prediction, smoothing=int(self._protocol.adaptive))
+        return truth, prediction
+
+    def _decoded(self, frame: WorstFrame) -> tuple[Decoded, Decoded]:
+        pair, sequence, number = self._pair, self._sequence, frame.number
+        if pair.truth is None or number not in (pair.needed or ()):
+            cause = "these masks lack a frame that was scored"
+            raise refusal(Reason.NOT_FOUND, cause, sequence=sequence.name, frame=number)
+        masks = decode(pair.truth.read(number)), decode(pair.prediction.read(number))
+        if {(each.shapes.height, each.shapes.width) for each in masks} != {(sequence.height, sequence.width)}:
+            raise _changed(frame, f"are not both {sequence.width}×{sequence.height}")
+        return masks
+
+    def _learn_until_certain(self, truth: Decoded, prediction: Decoded) -> None:
+        """Other frames decide what these masks mean. Most often the first is enough."""
+        reading = self._reading
+        while reading.kind is None or not reading.is_certain(prediction, truth):
+            frame = next(self._unread, None)
+            if frame is None:
+                return
+            if frame.truth is not None:
+                reading.learn("truth", decode(frame.truth))
+            if frame.prediction is not None:
+                reading.learn("prediction", decode(frame.prediction))
+            if reading.kind is TruthKind.BINARY and not self._sequence.binary_truth:
+                reading.kind = TruthKind.LABELS  # it only begins as a binary mask
 
 
 def _check_j(frame: WorstFrame, truth: Shapes, prediction: Shapes, *, smoothing: int) -> None:
