@@ -1,17 +1,14 @@
 """The options of every command that can use a server."""
 
-import contextlib
 import functools
 import gc
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-if TYPE_CHECKING:
-    from vosmeter.client import Client
+from vosmeter.cli.options import Command, with_options
 
-Command = Callable[..., None]
 _FILE = click.Path(exists=True, dir_okay=False)
 
 
@@ -40,29 +37,29 @@ def with_client(*, needs_server: bool = False, scores: bool = True) -> Callable[
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
-        def connected(**arguments: Any) -> None:
+        def connected(
+            server: str | None,
+            token: str | None,
+            tls: bool,
+            tls_ca: str | None,
+            tls_cert: str | None,
+            tls_key: str | None,
+            workers: int | None = None,
+            **arguments: Any,
+        ) -> None:
             gc.set_threshold(50_000)  # or collecting what the imports make takes a twentieth of a short run
-            names = ("server", "token", "tls", "tls_ca", "tls_cert", "tls_key", "workers")
-            server, *others = (arguments.pop(name, None) for name in names)
-            with _client(server, *others) if scores or server else contextlib.nullcontext() as client:
-                command(client=client, **arguments)
+            if not (scores or server):
+                return command(client=None, **arguments)
+            from vosmeter.client import Tls, connect, embedded
 
-        return functools.reduce(lambda function, option: option(function), reversed(options), connected)
+            files = tls_ca, tls_cert, tls_key
+            if server is None:
+                client = embedded(workers=workers)
+            else:
+                client = connect(server, token=token, tls=Tls(*files) if tls or any(files) else None)
+            with client:
+                return command(client=client, **arguments)
+
+        return with_options(options, connected)
 
     return decorate
-
-
-def _client(
-    server: str | None,
-    token: str | None,
-    tls: bool,
-    ca: str | None,
-    cert: str | None,
-    key: str | None,
-    workers: int | None,
-) -> "Client":
-    from vosmeter.client import Tls, connect, embedded
-
-    if server is None:
-        return embedded(workers=workers)
-    return connect(server, token=token, tls=Tls(ca, cert, key) if tls or ca or cert or key else None)

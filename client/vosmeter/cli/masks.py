@@ -1,17 +1,13 @@
 """The options of the commands that read mask files."""
 
 import functools
-from collections.abc import Callable, Sequence
 from typing import Any
 
 import click
 
-from vosmeter.cli.connection import Command
+from vosmeter.cli.options import Command, with_options
 from vosmeter_common.protocols import PROTOCOLS
 
-sequences_option = click.option(
-    "--sequences", metavar="FILE|a,b", help="Only these sequences: a file with a name a line, or names."
-)
 threshold_option = click.option(
     "--threshold",
     type=float,
@@ -32,9 +28,13 @@ def truth_options(command: Command) -> Command:
         click.option(
             "--set", "set_name", metavar="NAME", help="A list under ImageSets, as in val or 2016/val."
         ),
-        sequences_option,
+        click.option(
+            "--sequences",
+            metavar="FILE|a,b",
+            help="Only these sequences: a file with a name a line, or names.",
+        ),
     ]
-    return _with(options, command)
+    return with_options(options, command)
 
 
 def conversion_options(command: Command) -> Command:
@@ -52,14 +52,11 @@ def conversion_options(command: Command) -> Command:
     ]
 
     @functools.wraps(command)
-    def converting(**arguments: Any) -> None:
+    def converting(
+        resize: bool, threshold: float | None, channel: str | None, frame_offset: int | None, **arguments: Any
+    ) -> None:
         from vosmeter.files.conversions import Conversions
 
-        given = (arguments.pop(name) for name in ("resize", "threshold", "channel", "frame_offset"))
-        command(conversions=Conversions(*given), **arguments)
+        command(conversions=Conversions(resize, threshold, channel, frame_offset), **arguments)
 
-    return _with(options, converting)
-
-
-def _with(options: Sequence[Callable[[Command], Command]], command: Command) -> Command:
-    return functools.reduce(lambda function, option: option(function), reversed(options), command)
+    return with_options(options, converting)
