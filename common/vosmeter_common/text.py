@@ -1,7 +1,9 @@
-"""Plain text for terminals. A table library would take longer to import than this takes to print."""
+"""Text for terminals and spreadsheets. A table library would take longer to import than this to print."""
 
+import csv
+import io
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 
 def printable(text: str) -> str:
@@ -17,6 +19,13 @@ def spreadsheet_text(text: str) -> str:
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
+    """None is a blank cell. Pass users' names through `spreadsheet_text` first."""
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    return text.getvalue()
+
+
 def score_text(value: float | None, *, signed: bool = False) -> str:
     """Three decimals, as papers print them, and a dash where undefined."""
     if value is None:
@@ -27,6 +36,11 @@ def score_text(value: float | None, *, signed: bool = False) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def some_names(names: Sequence[str], shown: int = 5) -> str:
+    more = len(names) - shown
+    return ", ".join(names[:shown]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def aligned(rows: Sequence[Sequence[str]], *, labels: int = 1) -> list[str]:

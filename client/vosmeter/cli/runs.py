@@ -1,6 +1,5 @@
 """`vosmeter runs`: the runs that a server keeps."""
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import click
@@ -45,7 +44,7 @@ def show(client: "Client", name: str, team: str | None) -> None:
     from vosmeter.reports.terminal import print_blocks, table_lines
     from vosmeter_common.results import Result
     from vosmeter_common.results.wording import measure_rows
-    from vosmeter_common.text import printable
+    from vosmeter_common.text import printable, some_names
 
     status = client.run(name, team=team).status()
     run = status.run
@@ -54,8 +53,8 @@ def show(client: "Client", name: str, team: str | None) -> None:
         "Data set": f"{run.dataset}{', hidden' if run.hidden else ''}",
         "Protocol": run.protocol,
         "Conversions": "; ".join(status.conversions),
-        "Missing": _some(status.missing),
-        "Kept first": _some(status.kept_first),
+        "Missing": some_names(status.missing, _NAMES_SHOWN),
+        "Kept first": some_names(status.kept_first, _NAMES_SHOWN),
         "Releases left": "" if status.releases_left is None else str(status.releases_left),
     }
     lines = [printable(f"{label}: {text}") for label, text in facts.items() if text]
@@ -102,8 +101,3 @@ def _state(run: "RunInfo") -> str:
     if run.complete:
         return "complete, not released"
     return f"incomplete: {run.stored_count} of {run.sequence_count} sequences"
-
-
-def _some(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else ""
-    return ", ".join(names[:_NAMES_SHOWN]) + more

@@ -1,14 +1,12 @@
 """The files that each benchmark's own tool writes, for the scripts that read them."""
 
-import csv
-import io
 import json
 from collections.abc import Callable, Iterable, Sequence
 
 from vosmeter_common.errors import Reason, refusal
 from vosmeter_common.results import ObjectResult, Result
 from vosmeter_common.results.summary import Scored
-from vosmeter_common.text import spreadsheet_text
+from vosmeter_common.text import csv_text, spreadsheet_text
 
 _PARTS = ("mean", "recall", "decay")
 _MOSE_KEYS = ("J&F_new", "J", "F_new", "disappear_J&F_new", "reappear_J&F_new", "F", "J&F")
@@ -54,10 +52,10 @@ def _davis_tables(
         for each in result.objects
     ]
     return {
-        f"global_results-{set_name}.csv": _csv(
+        f"global_results-{set_name}.csv": csv_text(
             [list(figures), [f"{value:.3f}" for value in figures.values()]]
         ),
-        f"per-sequence_results-{set_name}.csv": _csv(
+        f"per-sequence_results-{set_name}.csv": csv_text(
             [["Sequence", *(f"{name}-Mean" for name in measures)], *rows]
         ),
     }
@@ -73,7 +71,7 @@ def _sav(result: Result) -> dict[str, str]:
         *([spreadsheet_text(each.sequence), f"{each.id:03d}", *cells(each)] for each in result.objects),
     ]
     width = max(len(row[0]) for row in rows)
-    return {"results.csv": _csv([name.ljust(width), *rest] for name, *rest in rows)}
+    return {"results.csv": csv_text([name.ljust(width), *rest] for name, *rest in rows)}
 
 
 def _mosev2(result: Result) -> dict[str, str]:
@@ -94,12 +92,6 @@ def _mosev2(result: Result) -> dict[str, str]:
 
 def _row_name(result: ObjectResult) -> str:
     return f"{result.sequence}_{result.id}"
-
-
-def _csv(rows: Iterable[Sequence[str]]) -> str:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(rows)
-    return text.getvalue()
 
 
 _WRITERS: dict[str, Callable[[Result], dict[str, str]]] = {"sav": _sav, "mosev2": _mosev2, "vost": _vost}

@@ -3,9 +3,9 @@
 import os
 from collections.abc import Iterator, Mapping
 
-from vosmeter.reports.rows import some_names
 from vosmeter_common.errors import Problem, Reason, error_of
 from vosmeter_common.results import Result
+from vosmeter_common.text import some_names
 
 ResultOrPath = Result | str | os.PathLike[str]
 

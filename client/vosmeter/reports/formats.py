@@ -1,12 +1,10 @@
 """A table of methods as text, Markdown, CSV or LaTeX. In each, a name stays text."""
 
-import csv
-import io
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from vosmeter_common.text import aligned, printable, score_text, spreadsheet_text
+from vosmeter_common.text import aligned, csv_text, printable, score_text, spreadsheet_text
 
 _LATEX_SPECIALS = str.maketrans(
     {each: "\\" + each for each in "#$%&_{}"}
@@ -65,11 +63,8 @@ def _markdown(table: Table) -> str:
 
 def _csv(table: Table) -> str:
     """Unrounded, and blank where undefined."""
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(["measure", "statistic", *map(spreadsheet_text, table.methods)])
-    writer.writerows([spreadsheet_text(row.group), row.label, *row.values] for row in table.rows)
-    return text.getvalue()
+    header = ["measure", "statistic", *map(spreadsheet_text, table.methods)]
+    return csv_text([header, *([spreadsheet_text(row.group), row.label, *row.values] for row in table.rows)])
 
 
 def _latex(table: Table) -> str:

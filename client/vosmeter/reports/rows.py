@@ -5,9 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from vosmeter_common.results import AttributeScores, ObjectResult, Result
 from vosmeter_common.results.attributes import ATTRIBUTES
-from vosmeter_common.text import counted, score_text
-
-_NAMES_IN_A_NOTE = 5
+from vosmeter_common.text import counted, score_text, some_names
 
 
 def ranking_measure(result: Result) -> str:
@@ -73,8 +71,3 @@ def notes(result: Result) -> dict[str, Sequence[str]]:
         "Not scored": [not_scored] if extra else [],
         "Warning": result.warnings,
     }
-
-
-def some_names(names: Sequence[str]) -> str:
-    more = len(names) - _NAMES_IN_A_NOTE
-    return ", ".join(names[:_NAMES_IN_A_NOTE]) + (f" and {more:,} more" if more > 0 else "")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from vosmeter_common.results.sequence import SequenceResult
 from vosmeter_common.results.summary import mean_of
+from vosmeter_common.stream import MEASURES
 
 Tags = Mapping[str, tuple[str, ...]]
 """By sequence, the attributes that it has. Those of a sequence that is absent are unknown."""
@@ -61,7 +62,7 @@ def _scores(tag: str, sequences: Sequence[SequenceResult], tags: Tags, *, derive
     having = [each for each in sequences if tag in tags[each.name]]
     lacking = [each for each in sequences if tag not in tags[each.name]]
     means, gains = {}, {}
-    for measure in ("J", "F", "T"):
+    for measure in MEASURES:
         if measure in sequences[0].measures:
             mean, other = (
                 mean_of(each.measures[measure].mean for each in side) for side in (having, lacking)
