@@ -1,4 +1,5 @@
 import asyncio
+import inspect
 import multiprocessing
 import pickle
 import signal
@@ -13,6 +14,7 @@ from tests.support.servers import Server, eventually, free_address
 from tests.support.streams import random_frames, scored, square
 from vosmeter import _stream
 from vosmeter._transport import spool
+from vosmeter.hosted import awaitable
 
 FRAMES = random_frames(seed=7, count=30)
 
@@ -162,3 +164,13 @@ with vosmeter.embedded() as client, client.sequence("clip") as sequence:
 print(*{"grpc", "numba", "scipy", "PIL", "sqlalchemy", "torch"} & set(sys.modules), sequence.result.j.mean)
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "1.0\n"
+
+
+@pytest.mark.parametrize("name", ["connect", "embedded", "Client", "Run"])
+def test_the_asyncio_api_takes_the_same_arguments_and_defaults(name):
+    def parameters(module):
+        found = getattr(module, name)
+        members = inspect.getmembers(found, callable) if inspect.isclass(found) else [(name, found)]
+        return {each: inspect.signature(member).parameters for each, member in members if each[0] != "_"}
+
+    assert parameters(awaitable if name == "Run" else vosmeter.aio) == parameters(vosmeter) != {}

@@ -2,18 +2,16 @@
 
 import time
 from collections.abc import Iterable, Iterator
-from datetime import timezone
 from typing import Any
 
-import numpy as np
-
 from vosmeter._transport import Transport
-from vosmeter.hosted.values import DatasetInfo, Manifest, Prompts, RunInfo, RunStatus, SequenceManifest
+from vosmeter.hosted.messages import load_dataset, load_prompts, load_run, load_sequence
+from vosmeter.hosted.values import DatasetInfo, Manifest, Prompts, RunInfo, RunStatus
 from vosmeter_common.errors import Problem, Reason, error_of, refusal
-from vosmeter_common.results import Provenance, Result, Summary
+from vosmeter_common.results import Provenance, Result
 from vosmeter_common.stream import RunBinding, checked_measures
-from vosmeter_common.wire.requests import dump_measure_names, load_measure_names
-from vosmeter_common.wire.responses import load_measures, load_result
+from vosmeter_common.wire.requests import dump_measure_names
+from vosmeter_common.wire.responses import load_result
 from vosmeter_common.wire.v1 import datasets_pb2, runs_pb2
 from vosmeter_common.wire.v1.datasets_pb2_grpc import DatasetServiceStub
 from vosmeter_common.wire.v1.runs_pb2_grpc import RunServiceStub
@@ -27,7 +25,7 @@ class Calls:
         self._transport = transport
 
     def datasets(self) -> list[DatasetInfo]:
-        return [_dataset(each) for each in self._call("ListDatasets").datasets]
+        return [load_dataset(each) for each in self._call("ListDatasets").datasets]
 
     def protocol_of_dataset(self, dataset: str) -> str:
         # The list is far shorter than a manifest, which is left to say what is not found.
@@ -35,30 +33,23 @@ class Calls:
         return (listed.get(dataset) or self.manifest(dataset).dataset).protocol
 
     def protocol_of_run(self, run: RunBinding) -> str:
-        return _run(self._call("GetRun", run={"id": run.run_id, "store_id": run.store_id}).run).protocol
+        return load_run(self._call("GetRun", run={"id": run.run_id, "store_id": run.store_id}).run).protocol
 
     def manifest(self, dataset: str) -> Manifest:
         pages = list(self._pages("GetManifest", dataset=dataset))
-        sequences = {each.name: _sequence(each) for page in pages for each in page.sequences}
-        return Manifest(_dataset(pages[0].dataset), sequences)
+        sequences = {each.name: load_sequence(each) for page in pages for each in page.sequences}
+        return Manifest(load_dataset(pages[0].dataset), sequences)
 
     def prompts(self, dataset: str, sequence: str) -> Prompts:
-        prompts: Prompts = {}
-        for each in self._call("GetPrompts", dataset=dataset, sequence=sequence).prompts:
-            mask = each.mask
-            pixels = np.repeat(np.frombuffer(mask.labels, np.bool_), np.frombuffer(mask.lengths, "<u4"))
-            prompts.setdefault(each.frame, {})[each.id] = pixels.reshape(
-                mask.height_pixels, mask.width_pixels
-            )
-        return prompts
+        return load_prompts(self._call("GetPrompts", dataset=dataset, sequence=sequence))
 
     def runs(self, dataset: str | None) -> list[RunInfo]:
         pages = self._pages("ListRuns", dataset=dataset, store_id=self._store_id())
-        return [_run(each) for page in pages for each in page.runs]
+        return [load_run(each) for page in pages for each in page.runs]
 
     def leaderboard(self, dataset: str, limit: int) -> list[RunInfo]:
         board = self._call("GetLeaderboard", dataset=dataset, limit=limit, store_id=self._store_id())
-        return [_run(each) for each in board.runs]
+        return [load_run(each) for each in board.runs]
 
     def run(
         self,
@@ -72,9 +63,9 @@ class Calls:
             raise refusal(Reason.BAD_OPTION, "measures= and conversions= go with dataset=, and team= without")
         named = {"name": name, "store_id": self._store_id()}
         if dataset is None:
-            return _run(self._call("GetRun", run=named | {"team": team}).run)
+            return load_run(self._call("GetRun", run=named | {"team": team}).run)
         chosen = dump_measure_names(() if measures is None else checked_measures(measures))
-        return _run(
+        return load_run(
             self._call("OpenRun", **named, dataset=dataset, measures=chosen, conversions=conversions).run
         )
 
@@ -82,7 +73,7 @@ class Calls:
         answer = self._call("GetRun", run=_reference(run))
         left = answer.releases_left if answer.HasField("releases_left") else None
         missing, kept_first, conversions = map(tuple, (answer.missing, answer.kept_first, answer.conversions))
-        return RunStatus(_run(answer.run), missing, kept_first, conversions, left)
+        return RunStatus(load_run(answer.run), missing, kept_first, conversions, left)
 
     def todo(self, run: RunInfo, rank: int, world_size: int, resume: bool) -> list[str]:
         share = self.manifest(run.dataset).share(rank, world_size)
@@ -100,9 +91,9 @@ class Calls:
         if answer.missing:
             cause = f"run {run.name!r} lacks it, and has {answer.run.stored_count} of {run.sequence_count}"
             raise error_of([Problem(Reason.RUN_INCOMPLETE, cause, name) for name in answer.missing])
-        run = _run(answer.run)
+        run = load_run(answer.run)
         if release and answer.releasable:
-            run = _run(self._call("ReleaseRun", run=_reference(run)).run)
+            run = load_run(self._call("ReleaseRun", run=_reference(run)).run)
         kept = f"repeats with other masks were dropped: {', '.join(answer.kept_first)}"
         provenance = Provenance(
             truth=run.dataset,
@@ -151,47 +142,3 @@ class Calls:
 
 def _reference(run: RunInfo) -> runs_pb2.RunReference:
     return runs_pb2.RunReference(id=run.id, store_id=run.store_id)
-
-
-def _dataset(message: datasets_pb2.Dataset) -> DatasetInfo:
-    return DatasetInfo(
-        name=message.name,
-        protocol=message.protocol,
-        measures=load_measure_names(message.measures),
-        sequence_count=message.sequence_count,
-        hidden=message.hidden,
-        truth_digest=message.truth_digest or None,
-        set_name=message.set_name or None,
-    )
-
-
-def _sequence(message: datasets_pb2.SequenceManifest) -> SequenceManifest:
-    object_frames = {each: tuple(own.frames) for each, own in sorted(message.object_frames.items())}
-    size = message.height_pixels, message.width_pixels
-    return SequenceManifest(*size, tuple(message.frames), tuple(message.ids), object_frames)
-
-
-def _run(message: runs_pb2.Run) -> RunInfo:
-    return RunInfo(
-        id=message.id,
-        store_id=message.store_id,
-        name=message.name,
-        team=message.team,
-        dataset=message.dataset,
-        protocol=message.protocol,
-        measures=load_measure_names(message.measures),
-        hidden=message.hidden,
-        created=message.create_time.ToDatetime(timezone.utc),
-        sequence_count=message.sequence_count,
-        stored_count=message.stored_count,
-        summary=_summary(message.summary, message.hidden) if message.HasField("summary") else None,
-    )
-
-
-def _summary(message: runs_pb2.RunSummary, is_rounded: bool) -> Summary:
-    t_of_all = message.t_of_all if message.HasField("t_of_all") else None
-    return Summary(
-        load_measures(message.measures),
-        t_of_all,
-        dict(sorted(message.blends.items())) if is_rounded else None,
-    )
