@@ -49,11 +49,6 @@ class Dataset:
             (path for path in paths if tree and (tree.is_file(path) or any(tree.listing(path)))), None
         )
 
-    def read_beside(self, *names: str) -> tuple[str, bytes] | None:
-        """The path and the bytes of such a file, as in `read_beside("db_info.yml", "db_info.yaml")`."""
-        path = self.beside(*names)
-        return (path, self.tree.read(path)) if path and self.tree and self.tree.is_file(path) else None
-
     def video_frame(self, sequence: str, number: int) -> bytes | None:
         """The picture that a mask belongs to, if the data set has it under JPEGImages."""
         if self.tree is None:

@@ -1,13 +1,13 @@
 """Finds the sequences below a path, through any wrapper folders."""
 
 import os
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 
 from vosmeter_common import limits
 from vosmeter_common.datasets import peek
 from vosmeter_common.datasets.dataset import Dataset, is_resolution
-from vosmeter_common.datasets.masklets import Masklets
+from vosmeter_common.datasets.masklets import Masklets, masklet_folders
 from vosmeter_common.datasets.names import is_jpeg_name, is_mask_name, is_number
 from vosmeter_common.datasets.sequences import FrameFolder, ObjectFolders, SequenceFiles
 from vosmeter_common.datasets.tree import Tree, name_of, open_tree
@@ -37,7 +37,7 @@ def find_datasets(
         video = Masklets(top, tree.read(top))
         return [Dataset(top, lambda: {video.name: video}, tree, single=True)]
     search = _Search(tree, protocol, expected)
-    found = search.from_top(top) or _masklet_folders(tree, search.visited.values())
+    found = search.from_top(top) or masklet_folders(tree, search.visited.values())
     if not found:
         cause = "no masks were found; they are PNG files named by frame, as in bear/00000.png"
         raise refusal(Reason.BAD_LAYOUT, cause, path=top)
@@ -158,21 +158,3 @@ def _is_video_frames(tree: Tree, dataset: Dataset) -> bool:
     first = next(iter(dataset.sequences.values()), None)
     names = list(filter(is_mask_name, tree.listing(first.path).files)) if first else []
     return bool(names) and all(map(is_jpeg_name, names))
-
-
-def _masklet_folders(tree: Tree, folders: Iterable[str]) -> list[Dataset]:
-    found = []
-    for folder in folders:
-        names = sorted(name for name in tree.listing(folder).files if name.lower().endswith(".json"))
-        videos: dict[str, Masklets] = {}
-        # Beside each video's manual masklets, SA-V keeps automatic ones.
-        for name in [name for name in names if name.endswith("_manual.json")] or names:
-            text = tree.read(f"{folder}/{name}")
-            if b'"masklet"' in text or name.endswith("_manual.json"):
-                video = Masklets(f"{folder}/{name}", text)
-                if videos.setdefault(video.name, video) is not video:
-                    cause = f"{videos[video.name].path} is the video {video.name!r} too; keep one"
-                    raise refusal(Reason.BAD_LAYOUT, cause, path=video.path)
-        if videos:
-            found.append(Dataset(folder, videos.copy, tree))
-    return found

@@ -1,12 +1,13 @@
 """SA-V's masklet JSON: for each annotated frame of one video, a COCO run-length mask for each object."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from vosmeter_common import limits
+from vosmeter_common.datasets.dataset import Dataset
 from vosmeter_common.datasets.sequences import SequenceFiles
-from vosmeter_common.datasets.tree import name_of
+from vosmeter_common.datasets.tree import Tree, name_of
 from vosmeter_common.errors import Reason, refusal
 from vosmeter_common.masks.encodings import CocoRle, Masks, ObjectMasks
 
@@ -51,6 +52,25 @@ class Masklets(SequenceFiles):
 
     def path_of(self, number: int, object_id: int | None = None) -> str:
         return self.path
+
+
+def masklet_folders(tree: Tree, folders: Iterable[str]) -> list[Dataset]:
+    """Those of `folders` that hold such files."""
+    found = []
+    for folder in folders:
+        names = sorted(name for name in tree.listing(folder).files if name.lower().endswith(".json"))
+        videos: dict[str, Masklets] = {}
+        # Beside each video's manual masklets, SA-V keeps automatic ones.
+        for name in [name for name in names if name.endswith("_manual.json")] or names:
+            text = tree.read(f"{folder}/{name}")
+            if b'"masklet"' in text or name.endswith("_manual.json"):
+                video = Masklets(f"{folder}/{name}", text)
+                if videos.setdefault(video.name, video) is not video:
+                    cause = f"{videos[video.name].path} is the video {video.name!r} too; keep one"
+                    raise refusal(Reason.BAD_LAYOUT, cause, path=video.path)
+        if videos:
+            found.append(Dataset(folder, videos.copy, tree))
+    return found
 
 
 def _mask(entry: Mapping[str, Any]) -> CocoRle:

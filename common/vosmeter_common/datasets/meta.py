@@ -9,10 +9,10 @@ from vosmeter_common.errors import Problem, Reason, error_of, refusal
 
 def listed_objects(dataset: Dataset, needed: Collection[str]) -> dict[str, tuple[int, ...]]:
     """By sequence. Empty without such a file. YouTube-VOS's meta.json maps its objects, and is none."""
-    found = dataset.read_beside("meta.json")
-    if found is None:
+    path, tree = dataset.beside("meta.json"), dataset.tree
+    if path is None or tree is None or not tree.is_file(path):
         return {}
-    path, text = found
+    text = tree.read(path)
     try:
         document = json.loads(text)
         videos = document.get("videos") if isinstance(document, dict) else None
