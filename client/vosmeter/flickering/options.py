@@ -1,7 +1,7 @@
 """Checks of the frame rate and the cuts, and of the gaps that only a cut may explain."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from operator import index
 
@@ -41,20 +41,25 @@ def cuts_by_sequence(cuts: Cuts, names: Collection[str]) -> dict[str, tuple[int,
         raise refusal(Reason.BAD_OPTION, "cuts are whole frame numbers") from None
 
 
-def timeline_problems(name: str, frames: Sequence[int], cuts: Collection[int]) -> list[Problem]:
-    """Cuts outside the frames, and gaps in frames that are otherwise evenly spaced."""
+def stray_cuts(name: str, frames: Sequence[int], cuts: Collection[int]) -> list[Problem]:
+    """Those outside the frames."""
     if len(frames) < 2:
         return []
     span = f"its frames go from {frames[0]} to {frames[-1]}"
-    problems = [
+    return [
         Problem(Reason.BAD_OPTION, f"the cut {cut} is no frame of it; {span}", name)
         for cut in cuts
         if not frames[0] <= cut <= frames[-1]
     ]
+
+
+def gaps(name: str, frames: Sequence[int], cuts: Collection[int]) -> Iterator[Problem]:
+    """In frames that are otherwise evenly spaced."""
+    if len(frames) < 2:
+        return
     spacing, count = Counter(after - before for before, after in pairwise(frames)).most_common(1)[0]
     if 2 * count >= len(frames):
         for before, after in pairwise(frames):
             if after - before >= 2 * spacing and after not in cuts:
                 cause = f"missing: no mask between {before} and {after} (or is it --cuts {after}?)"
-                problems.append(Problem(Reason.MISSING_FRAME, cause, name, before + spacing))
-    return problems
+                yield Problem(Reason.MISSING_FRAME, cause, name, before + spacing)

@@ -10,11 +10,11 @@ from vosmeter.files.conversions import Conversions, converted, share_of_white
 from vosmeter.files.memory import in_memory
 from vosmeter.files.pairing import Pair
 from vosmeter.files.streaming import Progress, stream_pairs
-from vosmeter.flickering.options import Cuts, checked_fps, cuts_by_sequence, timeline_problems
+from vosmeter.flickering.options import Cuts, checked_fps, cuts_by_sequence, gaps, stray_cuts
 from vosmeter.flickering.report import FlickerReport
 from vosmeter.flickering.video import VIDEO_SUFFIXES, MatteVideo
-from vosmeter_common.datasets import Dataset, open_dataset
-from vosmeter_common.errors import Problem, Reason, VosmeterError, error_of
+from vosmeter_common.datasets import Dataset, SequenceFiles, open_dataset
+from vosmeter_common.errors import Problem, Reason, VosmeterError, error_of, refusal
 from vosmeter_common.results import SequenceResult
 from vosmeter_common.stream import FlickerOptions, SequenceConfig
 
@@ -72,7 +72,7 @@ def _of_video(
     progress: Progress | None,
 ) -> SequenceResult:
     own_cuts = cuts_by_sequence(cuts, [name])[name]
-    if problems := timeline_problems(name, range(video.stated_frames), own_cuts):
+    if problems := stray_cuts(name, range(video.stated_frames), own_cuts):
         raise error_of(problems)
     level = int(255 * share_of_white(conversions.threshold or 0))
     with client.open(_config(name, own_cuts)) as sequence:
@@ -88,18 +88,8 @@ def _of_dataset(
 ) -> FlickerReport:
     pairs, problems = [], list[Problem]()
     for name, own_cuts in cuts_by_sequence(cuts, dataset.sequences).items():
-        files = dataset.sequences[name]
         try:
-            found = timeline_problems(name, files.frames, own_cuts)
-            if not files.frames:
-                found.append(
-                    Problem(Reason.MISSING_SEQUENCE, "it has no masks", name, path=files.path or None)
-                )
-            if not found:
-                pairs.append(
-                    Pair(_config(name, own_cuts, files.frames), converted(files, conversions, set()))
-                )
-            problems += found
+            pairs.append(_pair(name, dataset.sequences[name], own_cuts, conversions))
         except VosmeterError as error:
             problems += (replace(each, sequence=name) for each in error.problems)
     try:
@@ -111,3 +101,11 @@ def _of_dataset(
             raise
         results = stream_pairs(client, others, progress=progress)
         return FlickerReport(tuple(results), warnings=tuple(map(str, error.problems)))
+
+
+def _pair(name: str, files: SequenceFiles, cuts: tuple[int, ...], conversions: Conversions) -> Pair:
+    if not files.frames:
+        raise refusal(Reason.MISSING_SEQUENCE, "it has no masks", path=files.path or None)
+    if problems := [*stray_cuts(name, files.frames, cuts), *gaps(name, files.frames, cuts)]:
+        raise error_of(problems)
+    return Pair(_config(name, cuts, files.frames), converted(files, conversions, set()))

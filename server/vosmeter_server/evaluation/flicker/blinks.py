@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vosmeter_common.native import Float64s, Float64Table
 from vosmeter_server.evaluation.flicker.finding import MOMENT, Box, Finding, joint_box, level
 from vosmeter_server.evaluation.flicker.tracks import Track, previous
 from vosmeter_server.measures.flicker import figures
@@ -57,23 +58,7 @@ def _clear_toggles(track: Track) -> list[_Toggle]:
     """
     table, steps, rows = track.toggles.astype(np.float64), track.toggle_steps, track.toggle_rows
     motion = level(track.deformed / track.figures[:, figures.PERIMETER])[steps] + 0.5
-    others = np.searchsorted(steps, steps + _BUSY_REACH) - np.searchsorted(
-        steps, steps - _BUSY_REACH, "right"
-    )
-    solidity = table[:, SIZE] / ((table[:, RIGHT] - table[:, LEFT]) * (table[:, BOTTOM] - table[:, TOP]))
-    unrest = np.maximum(track.deformed[steps] - table[:, SIZE], 0) / track.areas[rows]
-    # Lengths are in hundredths of the diagonal. Each term is 0 for a faint blink in an ordinary clip.
-    unit = track.diagonal / 100
-    evidence = (
-        3 * np.log(np.minimum(table[:, CLEARANCE] / unit, 4))
-        + 2 * np.log(np.minimum(table[:, SIZE] / unit**2, 3))
-        - 1.5 * np.log(track.areas[rows] / (10 * unit) ** 2)
-        - 0.5 * np.log(motion / (unit / 10))
-        - 0.5 * np.log(np.maximum(others - 1, 1) / 10)
-        - 10 * np.maximum(0.75 - solidity, 0)
-        - 3 * np.log1p(unrest)
-        + 3 * table[:, IS_HOLE]
-    )
+    evidence = _evidence(track, table, motion)
     # A piece that only breaks off the body, as behind a post, adds nothing to the area.
     gains = track.areas - previous(track.areas)
     gained = gains[steps] * (2 * table[:, APPEARS] - 1) * (1 - 2 * table[:, IS_HOLE])
@@ -93,6 +78,27 @@ def _clear_toggles(track: Track) -> list[_Toggle]:
         )
         for index in np.flatnonzero(is_new & (evidence > _FAINTEST))
     ]
+
+
+def _evidence(track: Track, table: Float64Table, motion: Float64s) -> Float64s:
+    """For each toggle, that it is part of a blink."""
+    steps, rows = track.toggle_steps, track.toggle_rows
+    nearby = steps.searchsorted(steps + _BUSY_REACH) - steps.searchsorted(steps - _BUSY_REACH, "right")
+    solidity = table[:, SIZE] / ((table[:, RIGHT] - table[:, LEFT]) * (table[:, BOTTOM] - table[:, TOP]))
+    unrest = np.maximum(track.deformed[steps] - table[:, SIZE], 0) / track.areas[rows]
+    # Lengths are in hundredths of the diagonal. Each term is 0 for a faint blink in an ordinary clip.
+    unit = track.diagonal / 100
+    evidence: Float64s = (
+        3 * np.log(np.minimum(table[:, CLEARANCE] / unit, 4))
+        + 2 * np.log(np.minimum(table[:, SIZE] / unit**2, 3))
+        - 1.5 * np.log(track.areas[rows] / (10 * unit) ** 2)
+        - 0.5 * np.log(motion / (unit / 10))
+        - 0.5 * np.log(np.maximum(nearby - 1, 1) / 10)
+        - 10 * np.maximum(0.75 - solidity, 0)
+        - 3 * np.log1p(unrest)
+        + 3 * table[:, IS_HOLE]
+    )
+    return evidence
 
 
 def _pairs(toggles: list[_Toggle]) -> Iterator[tuple[tuple[bool, int], _Toggle, _Toggle]]:

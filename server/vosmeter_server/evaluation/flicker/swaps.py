@@ -1,6 +1,7 @@
 """Swap: two ids trade places."""
 
 from collections.abc import Iterable, Iterator
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -47,12 +48,9 @@ def find_swaps(trades: Iterable[Trade]) -> Iterator[Finding]:
         pairs.setdefault(key, {}).setdefault(trade.position, []).append(trade)
     for (_, one, other), sides in pairs.items():
         positions = sorted(position for position, both in sides.items() if len(both) == 2)
-        for index in range(0, len(positions), 2):
-            first, both = positions[index], sides[positions[index]]
-            undone = index + 1 < len(positions)
-            end = positions[index + 1] if undone else both[0].shot_end
-            box, pixels = (
-                joint_box(each.box for each in both),
-                (end - first) * sum(each.area for each in both),
-            )
-            yield Finding("swap", one, first, end - 1 if undone else first, box, pixels, other_object=other)
+        for first, undone in zip_longest(positions[::2], positions[1::2]):
+            both = sides[first]
+            last, end = (first, both[0].shot_end) if undone is None else (undone - 1, undone)
+            pixels = (end - first) * sum(each.area for each in both)
+            box = joint_box(each.box for each in both)
+            yield Finding("swap", one, first, last, box, pixels, other_object=other)

@@ -135,8 +135,7 @@ def compare_objects(
         )
         toggle_ids[count : count + found] = table[index, ID]
         count += found
-        if (
-            3 * step[CHANGED] > table_before[own, AREA] + table[index, AREA]
-        ):  # they share under half their union
+        # They share under half their union.
+        if 3 * step[CHANGED] > table_before[own, AREA] + table[index, AREA]:
             step[PARTNER] = _partner(figures_before, figures, earlier_rows, index)
     return count
