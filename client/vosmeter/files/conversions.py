@@ -43,13 +43,8 @@ class Converted(SequenceFiles):
         side: str = "prediction",
     ) -> None:
         super().__init__(files.path)
-        self._files, self._conversions, self._done, self._size, self._side = (
-            files,
-            conversions,
-            done,
-            size,
-            side,
-        )
+        self._files, self._conversions, self._size = files, conversions, size
+        self._done, self._side = done, side
 
     @property
     def frames(self) -> tuple[int, ...]:
@@ -95,10 +90,13 @@ class Renumbered(SequenceFiles):
         return self._object_frames
 
     def read(self, number: int) -> Masks:
-        return self._files.read(int(number // self._step) + self._offset)
+        return self._files.read(self._stored(number))
 
     def path_of(self, number: int, object_id: int | None = None) -> str:
-        return self._files.path_of(int(number // self._step) + self._offset, object_id)
+        return self._files.path_of(self._stored(number), object_id)
+
+    def _stored(self, number: int) -> int:
+        return int(number // self._step) + self._offset
 
     def _renumbered(self, frames: tuple[int, ...]) -> tuple[int, ...]:
         return tuple(int((number - self._offset) * self._step) for number in frames)
