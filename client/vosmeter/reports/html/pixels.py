@@ -6,10 +6,11 @@ from vosmeter.files.pairing import Pair
 from vosmeter.reports.html.worst import WorstFrame
 from vosmeter_common.errors import Reason, refusal
 from vosmeter_common.masks.decoding import decode
-from vosmeter_common.masks.reading import Reading, TruthKind
-from vosmeter_common.masks.shapes import Decoded, Shapes
+from vosmeter_common.masks.reading import Reading, TruthKind, truth_kind
+from vosmeter_common.masks.shapes import Decoded, Shapes, Source
 from vosmeter_common.protocols import protocol_named
 from vosmeter_common.results import SequenceResult
+from vosmeter_common.stream import Frame
 
 
 class ScoredPixels:
@@ -27,7 +28,9 @@ class ScoredPixels:
         They must give the frame's J again: the files may have changed since, and a picture must not lie.
         """
         stored_truth, stored_prediction = self._decoded(frame)
-        self._learn_until_certain(stored_truth, stored_prediction)
+        # Other frames decide what these masks mean. Most often the first is enough.
+        while not self._is_certain(stored_truth, stored_prediction) and (other := next(self._unread, None)):
+            self._learn(other)
         truth = self._reading.truth(stored_truth)
         prediction = self._reading.prediction(frame.number, stored_prediction, truth)
         prediction, truth = self._reading.without_255(prediction, truth)
@@ -47,19 +50,22 @@ class ScoredPixels:
             raise _changed(frame, f"are not both {sequence.width}×{sequence.height}")
         return masks
 
-    def _learn_until_certain(self, truth: Decoded, prediction: Decoded) -> None:
-        """Other frames decide what these masks mean. Most often the first is enough."""
+    def _is_certain(self, truth: Decoded, prediction: Decoded) -> bool:
+        kind = self._reading.kind
+        takes_255_for_1 = kind is TruthKind.ONE_OBJECT and prediction.shapes.ids == [255]
+        return kind is not None and not takes_255_for_1 and self._reading.is_certain(prediction, truth)
+
+    def _learn(self, frame: Frame) -> None:
         reading = self._reading
-        while reading.kind is None or not reading.is_certain(prediction, truth):
-            frame = next(self._unread, None)
-            if frame is None:
-                return
-            if frame.truth is not None:
-                reading.learn("truth", decode(frame.truth))
-            if frame.prediction is not None:
-                reading.learn("prediction", decode(frame.prediction))
-            if reading.kind is TruthKind.BINARY and not self._sequence.binary_truth:
-                reading.kind = TruthKind.LABELS  # it only begins as a binary mask
+        if frame.truth is not None:
+            reading.learn("truth", decode(frame.truth))
+        if frame.prediction is not None:
+            reading.learn("prediction", decode(frame.prediction))
+        # A stream decides on its first truth; for files, the whole sequence decides.
+        if reading.kind is TruthKind.BINARY and not self._sequence.binary_truth:
+            reading.kind = TruthKind.LABELS
+        elif reading.kind is TruthKind.ONE_OBJECT:
+            reading.kind = truth_kind(reading.stored_ids("truth"), Source.NAMED, self._protocol)
 
 
 def _check_j(frame: WorstFrame, truth: Shapes, prediction: Shapes, *, smoothing: int) -> None:
