@@ -1,6 +1,7 @@
 import pytest
 
-from tests.files.writing import PREDICTION, TRUTH, save
+from tests.files.boxes import PREDICTION, TRUTH
+from tests.files.writing import save
 
 
 @pytest.fixture

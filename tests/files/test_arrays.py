@@ -3,13 +3,15 @@
 import numpy as np
 import pytest
 
-from tests.files.writing import PREDICTION, TRUTH, j_of, palette_png, plain_j, problems, save, scores
+from tests.files.boxes import CLEAN, PREDICTION, TRUTH
+from tests.files.outcomes import j_of, problems, scores
+from tests.files.writing import palette_png, save
 from vosmeter import Reason, Result, evaluate
 
 
 def test_arrays_lists_dicts_and_files_give_one_result(truth, prediction, client):
     from_files = evaluate(truth, prediction, client=client)
-    assert j_of(from_files) == plain_j(TRUTH, PREDICTION)
+    assert j_of(from_files) == CLEAN
     for pair in [
         (TRUTH, PREDICTION.astype(np.int64)),
         (list(TRUTH), [None, *PREDICTION[1:-1], None]),
@@ -25,7 +27,7 @@ def test_arrays_lists_dicts_and_files_give_one_result(truth, prediction, client)
 def test_a_result_loads_back_from_its_json(truth, prediction):
     result = evaluate(truth, prediction, tolerance=2, sequences=["bear"])
     assert Result.from_json(result.to_json()) == result
-    assert result.flatten("val/")["val/J/mean"] == pytest.approx(np.mean(plain_j(TRUTH, PREDICTION)))
+    assert result.flatten("val/")["val/J/mean"] == pytest.approx(np.mean(CLEAN))
 
 
 def test_the_tolerance_is_the_users():

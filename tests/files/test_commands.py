@@ -13,18 +13,8 @@ import pytest
 import yaml
 from click.testing import CliRunner
 
-from tests.files.writing import (
-    ONE_PREDICTION,
-    ONE_TRUTH,
-    PREDICTION,
-    TRUTH,
-    clip,
-    encoded,
-    plain_j,
-    save,
-    with_alpha,
-    write,
-)
+from tests.files.boxes import CLEAN, ONE_CLEAN, ONE_PREDICTION, ONE_TRUTH, PREDICTION, TRUTH, clip
+from tests.files.writing import encoded, save, with_alpha, write
 from tests.support.cli import VOSMETER, run_cli
 from vosmeter import cli, evaluate
 from vosmeter.files.exports import benchmark_files
@@ -54,8 +44,8 @@ def test_the_protocol_and_its_rule_are_printed(tmp_path, truth, prediction):
 
 
 def test_conversions_are_options(tmp_path):
-    doubled = ONE_PREDICTION.repeat(2, axis=1) * np.uint8(200)
-    prediction = save(tmp_path / "p", doubled, lambda m: encoded(with_alpha(m * 0, m)), numbers=range(7, 13))
+    wide = ONE_PREDICTION.repeat(2, axis=1) * np.uint8(200)
+    prediction = save(tmp_path / "p", wide, lambda m: encoded(with_alpha(m * 0, m)), numbers=range(7, 13))
     options = [
         "--threshold",
         "--resize",
@@ -68,7 +58,7 @@ def test_conversions_are_options(tmp_path):
     ]
     assert invoke("eval", save(tmp_path / "t", ONE_TRUTH), prediction, *options).exit_code == 0
     document = json.loads((tmp_path / "r.json").read_text())
-    assert [document["objects"][0]["J"]["values"]] == plain_j(ONE_TRUTH, ONE_PREDICTION, [1])
+    assert [document["objects"][0]["J"]["values"]] == ONE_CLEAN
     assert len(document["provenance"]["conversions"]) == 4
 
 
@@ -141,7 +131,7 @@ def test_the_files_of_davis(tmp_path, truth, prediction):
 def test_the_files_of_vost():
     result = evaluate(TRUTH, PREDICTION, "vost", measures="J")
     totals, objects = (text.splitlines() for text in benchmark_files(result).values())
-    values = plain_j(TRUTH, PREDICTION)[0]
+    values = CLEAN[0]
     assert totals[0] == "J-Mean,J-Recall,J-Decay,J_last-Mean,J_last-Recall,J_last-Decay"
     assert objects[:2] == ["Sequence,J-Mean,J_last-Mean", f"sequence_1,{np.mean(values):.3f},{values[3]:.3f}"]
 
@@ -183,4 +173,4 @@ def test_the_codabench_recipe(tmp_path):
     assert run().returncode == 0
     (scores_file,) = (tmp_path / "output").iterdir()
     leaderboard = yaml.safe_load(scores_file.read_text())
-    assert leaderboard["JMean"] == pytest.approx(np.mean(plain_j(TRUTH, PREDICTION)), abs=1e-6)
+    assert leaderboard["JMean"] == pytest.approx(np.mean(CLEAN), abs=1e-6)

@@ -7,29 +7,13 @@ import subprocess
 import numpy as np
 import pytest
 
-from tests.files.writing import (
-    ONE_TRUTH,
-    PREDICTION,
-    TRUTH,
-    clip,
-    j_of,
-    plain_j,
-    problem,
-    problems,
-    save,
-    save_objects,
-    write,
-    zipped,
-)
+from tests.files.boxes import CLEAN, ONE_TRUTH, PREDICTION, TRUTH, clip, doubled
+from tests.files.outcomes import j_of, problem, problems
+from tests.files.writing import save, save_objects, write, zipped
 from vosmeter import Reason, evaluate
 from vosmeter_common.datasets import open_truth
 
-CLEAN = plain_j(TRUTH, PREDICTION)
 NAMES = ("bear", "cows", "dog")
-
-
-def doubled(masks):
-    return masks.repeat(2, axis=1).repeat(2, axis=2)
 
 
 @pytest.fixture

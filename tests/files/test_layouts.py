@@ -3,24 +3,10 @@
 import numpy as np
 import pytest
 
-from tests.files.writing import (
-    PREDICTION,
-    TRUTH,
-    clip,
-    encoded,
-    j_of,
-    palette_png,
-    plain_j,
-    problem,
-    problems,
-    save,
-    scores,
-    write,
-    zipped,
-)
+from tests.files.boxes import CLEAN, PREDICTION, TRUTH, clip
+from tests.files.outcomes import j_of, problem, problems, scores
+from tests.files.writing import encoded, palette_png, save, write, zipped
 from vosmeter import Reason, evaluate
-
-CLEAN = plain_j(TRUTH, PREDICTION)
 
 
 @pytest.mark.parametrize("name", ["{}.png", "{:05d}.png", "frame_{:04d}.PNG", "cam2_{:03d}_480p.png"])

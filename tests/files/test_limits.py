@@ -6,11 +6,12 @@ import zipfile
 
 import pytest
 
-from tests.files.writing import PREDICTION, TRUTH, j_of, palette_png, plain_j, problem, save, write, zipped
+from tests.files.boxes import CLEAN, PREDICTION, TRUTH
+from tests.files.outcomes import j_of, problem
+from tests.files.writing import palette_png, save, write, zipped
 from vosmeter import Reason, evaluate
 from vosmeter_common import limits
 
-CLEAN = plain_j(TRUTH, PREDICTION)
 FRAME = "bear/00002.png"
 
 

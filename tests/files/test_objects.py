@@ -7,22 +7,11 @@ import numpy as np
 import pytest
 from pycocotools import mask as coco
 
-from tests.files.writing import (
-    PREDICTION,
-    TRUTH,
-    encoded,
-    j_of,
-    plain_j,
-    problem,
-    problems,
-    save,
-    save_objects,
-    write,
-    zipped,
-)
+from tests.files.boxes import CLEAN, PREDICTION, TRUTH, plain_j
+from tests.files.outcomes import j_of, problem, problems
+from tests.files.writing import encoded, save, save_objects, write, zipped
 from vosmeter import Reason, evaluate
 
-CLEAN = plain_j(TRUTH, PREDICTION)
 # Object 0 is both boxes, so it overlaps object 1.
 OVERLAPPING = plain_j(TRUTH > 0, PREDICTION > 0, [True]) + CLEAN[:1]
 EVERY_FOURTH = range(0, 24, 4)
@@ -46,6 +35,11 @@ def masklets(path, labels, **changes):
     return write(path, json.dumps(document | {"masklet": list(map(coco_masks, labels))} | changes))
 
 
+@pytest.fixture
+def object_folders(tmp_path):
+    return save_objects(tmp_path / "t/bear", TRUTH), save_objects(tmp_path / "p/bear", PREDICTION)
+
+
 def test_objects_in_folders_may_overlap(tmp_path, client):
     truth, prediction = (
         save_overlapping(tmp_path / "t/bear", TRUTH),
@@ -57,11 +51,8 @@ def test_objects_in_folders_may_overlap(tmp_path, client):
         assert [(each.sequence, each.id) for each in result.objects] == [("bear", 0), ("bear", 1)]
 
 
-def test_each_objects_own_files_are_its_frames(tmp_path):
-    truth, prediction = (
-        save_objects(tmp_path / "t/bear", TRUTH),
-        save_objects(tmp_path / "p/bear", PREDICTION),
-    )
+def test_each_objects_own_files_are_its_frames(object_folders):
+    truth, prediction = object_folders
     for file in [
         truth / "002/00000.png",
         truth / "002/00001.png",
@@ -80,11 +71,8 @@ def test_label_maps_and_object_folders_meet(tmp_path, truth, prediction):
     assert "object 0" in problem(save_overlapping(tmp_path / "zero/bear", TRUTH).parent, prediction).cause
 
 
-def test_missing_and_corrupt_files_of_an_object_are_named(tmp_path):
-    truth, prediction = (
-        save_objects(tmp_path / "t/bear", TRUTH),
-        save_objects(tmp_path / "p/bear", PREDICTION),
-    )
+def test_missing_and_corrupt_files_of_an_object_are_named(object_folders):
+    truth, prediction = object_folders
     broken = write(prediction / "002/00003.png", b"broken")
     assert problem(truth.parent, prediction.parent).path == str(broken)
     shutil.rmtree(prediction / "002")

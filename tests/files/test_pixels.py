@@ -5,24 +5,26 @@ from functools import partial
 import numpy as np
 import pytest
 
-from tests.files.writing import (
-    COLOURS,
+from tests.files.boxes import (
+    CLEAN,
+    ONE_CLEAN,
     ONE_PREDICTION,
     ONE_TRUTH,
     PREDICTION,
     TRUTH,
     clip,
+    doubled,
+    plain_j,
+)
+from tests.files.outcomes import j_of, problem, problems, scores
+from tests.files.writing import (
+    COLOURS,
     encoded,
-    j_of,
     palette_image,
     palette_png,
-    plain_j,
-    problem,
-    problems,
     raw_png,
     rgb,
     save,
-    scores,
     with_alpha,
     zipped,
 )
@@ -54,7 +56,7 @@ def test_ids_are_names(tmp_path, ids):
 def test_one_object_may_be_1_or_255(tmp_path, true_value, predicted_value, protocol):
     truth = save(tmp_path / "t", ONE_TRUTH * np.uint8(true_value), encoded)
     prediction = save(tmp_path / "p", ONE_PREDICTION * np.uint8(predicted_value), encoded)
-    assert j_of(evaluate(truth, prediction, protocol)) == plain_j(ONE_TRUTH, ONE_PREDICTION, [1])
+    assert j_of(evaluate(truth, prediction, protocol)) == ONE_CLEAN
 
 
 @pytest.mark.parametrize(
@@ -88,23 +90,22 @@ def test_one_coloured_frame_makes_the_grey_of_the_others_id_7(tmp_path):
 
 @pytest.mark.parametrize("depth", [2, 4, 8, 16])
 def test_another_size_is_refused_with_both_and_resized_on_request(tmp_path, truth, depth):
-    doubled = PREDICTION.repeat(2, axis=1).repeat(2, axis=2)
-    prediction = save(tmp_path / "p", {"bear": doubled}, partial(raw_png, depth=depth))
+    prediction = save(tmp_path / "p", {"bear": doubled(PREDICTION)}, partial(raw_png, depth=depth))
     first = problems(truth, prediction)[0]
     assert (first.reason, first.path) == (Reason.SIZE_MISMATCH, f"{prediction}/bear/00001.png")
     assert "122×74" in first.cause and "61×37" in first.cause and "--resize" in first.fix
     result = evaluate(truth, prediction, resize=True)
-    assert j_of(result) == plain_j(TRUTH, PREDICTION)
+    assert j_of(result) == CLEAN
     assert result.provenance.conversions == ("prediction: resized from 122×74 to 61×37 (nearest neighbour)",)
 
 
 def test_resizing_keeps_the_rules_for_pixels(tmp_path, truth):
-    doubled = {"bear": PREDICTION.repeat(2, axis=2)}
+    wide = {"bear": PREDICTION.repeat(2, axis=2)}
     for form in (palette_png, lambda labels: encoded(rgb(labels))):
-        assert j_of(evaluate(truth, save(tmp_path / "p", doubled, form), resize=True)) == plain_j(
+        assert j_of(evaluate(truth, save(tmp_path / "p", wide, form), resize=True)) == plain_j(
             TRUTH, PREDICTION
         )
-    greyed = save(tmp_path / "p", doubled, lambda labels: encoded(palette_image(labels).convert("L")))
+    greyed = save(tmp_path / "p", wide, lambda labels: encoded(palette_image(labels).convert("L")))
     assert problem(truth, greyed, resize=True).reason is Reason.PALETTE_AS_GREY
 
 
@@ -141,21 +142,21 @@ def test_soft_masks_are_no_labels_until_a_threshold_is_given(tmp_path, form, nam
     ]
     assert "--threshold" in found[0].fix
     result = evaluate(truth, prediction, threshold=threshold)
-    assert j_of(result) == plain_j(ONE_TRUTH, ONE_PREDICTION, [1])
+    assert j_of(result) == ONE_CLEAN
     assert result.provenance.conversions == (f"prediction: made binary at the threshold {threshold}",)
 
 
 def test_the_threshold_also_serves_jpeg_truth_and_leaves_palette_ids_set(tmp_path):
     truth, prediction = save(tmp_path / "t", ONE_TRUTH, _jpeg, "{}.jpg"), save(tmp_path / "p", ONE_PREDICTION)
     result = evaluate(truth, prediction, threshold=0.5)
-    assert j_of(result) == plain_j(ONE_TRUTH, ONE_PREDICTION, [1])
+    assert j_of(result) == ONE_CLEAN
     assert result.protocol == "davis2016"
     assert "truth: made binary at the threshold 0.5" in result.provenance.conversions
 
 
 def test_a_threshold_leaves_the_ids_of_a_palette(truth, prediction):
     result = evaluate(truth, prediction, "sav", threshold=0.5)
-    assert (j_of(result), result.provenance.conversions) == (plain_j(TRUTH, PREDICTION), ())
+    assert (j_of(result), result.provenance.conversions) == (CLEAN, ())
     assert not result.warnings
 
 
@@ -204,7 +205,7 @@ def test_a_varying_alpha_is_the_mask_on_request(tmp_path, channels):
     assert problems(truth, prediction, threshold=0.5)[0].reason is Reason.VARYING_ALPHA
     for each in (truth, save(tmp_path / "cut", ONE_TRUTH, cut_out)):
         result = evaluate(each, prediction, channel="alpha")
-        assert j_of(result) == plain_j(ONE_TRUTH, ONE_PREDICTION, [1])
+        assert j_of(result) == ONE_CLEAN
         assert result.provenance.conversions[0] == "prediction: the alpha channel is the mask"
 
 
@@ -213,7 +214,7 @@ def test_a_soft_alpha_needs_a_threshold_too(tmp_path):
     prediction = save(tmp_path / "p", ONE_PREDICTION, lambda m: encoded(with_alpha(rgb(m), _soft(m))))
     assert problems(truth, prediction, channel="alpha")[0].reason is Reason.NOT_LABELS
     result = evaluate(truth, prediction, channel="alpha", threshold=0.5)
-    assert j_of(result) == plain_j(ONE_TRUTH, ONE_PREDICTION, [1])
+    assert j_of(result) == ONE_CLEAN
 
 
 @pytest.mark.parametrize("options", [{}, {"threshold": 0.5}, {"resize": True}, {"channel": "alpha"}])

@@ -1,55 +1,15 @@
-"""Small clips, saved in the forms that people bring, and their scores by plain arithmetic."""
+"""Masks, saved in the forms that people bring."""
 
 import io
 import zipfile
 
 import numpy as np
-import pytest
 from PIL import Image
 
-import vosmeter
 from tests.support import png_writer
 
 COLOURS = {0: (0, 0, 0), 1: (128, 0, 0), 2: (0, 128, 0), 3: (128, 128, 0), 7: (128, 128, 128), 9: (192, 0, 0)}
 PALETTE = [value for index in range(256) for value in COLOURS.get(index, (index, 5, 9))]
-
-
-def clip(ids=(1, 2), *, lag=0, frames=6):
-    """Boxes that move right, one band each. With a `lag`, every frame is off by another amount."""
-    masks = np.zeros((frames, 37, 61), np.uint16 if max(ids) > 255 else np.uint8)
-    for number, mask in enumerate(masks):
-        for band, object_id in enumerate(ids):
-            left = 3 + 2 * number + band + lag * (1 + number)
-            mask[2 + 11 * band : 11 + 11 * band, left : left + 20] = object_id
-    return masks
-
-
-TRUTH, PREDICTION = clip(), clip(lag=1)
-ONE_TRUTH, ONE_PREDICTION = clip([1]), clip([1], lag=1)
-
-
-def plain_j(truth, prediction, ids=(1, 2), frames=slice(1, -1)):
-    pairs = list(zip(truth[frames], prediction[frames], strict=True))
-    return [[((t == i) & (p == i)).sum() / ((t == i) | (p == i)).sum() for t, p in pairs] for i in ids]
-
-
-def j_of(result):
-    return [list(each.j.values) for each in result.objects]
-
-
-def scores(result):
-    return [dict(each.measures) for each in result.objects]
-
-
-def problems(*arguments, **options):
-    with pytest.raises(vosmeter.VosmeterError) as caught:
-        vosmeter.evaluate(*arguments, **options)
-    return caught.value.problems
-
-
-def problem(*arguments, **options):
-    (only,) = problems(*arguments, **options)
-    return only
 
 
 def encoded(image, kind="PNG", **options):

@@ -3,44 +3,25 @@
 import json
 import os
 import shutil
+from functools import partial
 
 import numpy as np
 import pytest
-from PIL import Image
-from scipy import ndimage
 
 import vosmeter
-from tests.flicker.small_clips import FRAMES, scene, spoiled
+from tests.files.writing import encoded, save
+from tests.flicker.shot import CLIP, EVENTS, SOFT, listed, refused
+from tests.flicker.small_clips import FRAMES, scene
 from tests.support.cli import run_cli
 from vosmeter.flickering.report import timecode
-from vosmeter_common.errors import Reason, VosmeterError
+from vosmeter_common.errors import Reason
 
-FAULTS = {5: "island", 12: "gone"}
-CLIP = np.array([spoiled(FAULTS[at], at) if at in FAULTS else scene(at) for at in range(FRAMES)])
-SOFT = np.uint8(255 * ndimage.gaussian_filter(1.0 * (CLIP == 1), (0, 1, 1)))
-EVENTS = [("dropout", 1, (12,)), ("blink", 1, (5,))]
-
-
-def listed(report):
-    return [(event.kind, event.object, event.frames) for event in report.events]
-
-
-def saved(folder, frames, numbers=range(FRAMES)):
-    folder.mkdir(parents=True)
-    for number, pixels in zip(numbers, frames, strict=True):
-        Image.fromarray(pixels).save(folder / f"{number:05d}.png")
-    return folder
-
-
-def refused(masks, **options):
-    with pytest.raises(VosmeterError) as caught:
-        vosmeter.flicker(masks, **options)
-    return caught.value
+saved = partial(save, encode=encoded)
 
 
 def test_json_has_ranked_events_and_t_for_each_frame(tmp_path):
     saved(tmp_path / "shot", CLIP)
-    saved(tmp_path / "calm", map(scene, range(FRAMES)))
+    saved(tmp_path / "calm", [scene(at) for at in range(FRAMES)])
     done = run_cli("flicker", tmp_path, "--fps", "10", "--json", "-")
     assert done.returncode == 0, done.stderr
     document = json.loads(done.stdout)
@@ -82,7 +63,7 @@ def test_a_stream_without_truth(client):
 
 def test_every_form_gives_the_same_events(tmp_path):
     folder = saved(tmp_path / "labels", CLIP)
-    rgba = saved(tmp_path / "rgba", (np.dstack([CLIP[0] * 90, CLIP[3] * 70, CLIP[9], each]) for each in SOFT))
+    rgba = saved(tmp_path / "rgba", [np.dstack([CLIP[0] * 90, CLIP[3] * 70, CLIP[9], each]) for each in SOFT])
     forms = [
         (CLIP, {}),
         (list(CLIP == 1), {}),
@@ -101,12 +82,19 @@ def test_every_form_gives_the_same_events(tmp_path):
 
 
 def test_frames_keep_their_numbers_and_a_gap_needs_a_cut(tmp_path):
-    folder = saved(tmp_path / "shot", CLIP, range(1001, 1001 + 2 * FRAMES, 2))
+    folder = saved(tmp_path / "shot", CLIP, numbers=range(1001, 1001 + 2 * FRAMES, 2))
     assert [event.frames for event in vosmeter.flicker(folder).events] == [(1025,), (1011,)]
     assert "from 1001 to 1039" in str(refused(folder, cuts=[12]))
     (folder / "01017.png").unlink()
     assert [(each.reason, each.frame) for each in refused(folder).problems] == [(Reason.MISSING_FRAME, 1017)]
     assert len(vosmeter.flicker(folder, cuts=[1019]).events) == 2
+
+
+def test_a_folder_without_masks_is_named(tmp_path):
+    saved(tmp_path / "shot", CLIP)
+    (tmp_path / "lost").mkdir()
+    (found,) = refused(tmp_path).problems
+    assert (found.reason, found.sequence, found.path) == (Reason.MISSING_SEQUENCE, "lost", f"{tmp_path}/lost")
 
 
 def test_an_empty_sequence_among_others_is_a_warning():

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import vosmeter
-from tests.flicker.test_command import EVENTS, SOFT, listed, refused
+from tests.flicker.shot import EVENTS, SOFT, listed, refused
 from vosmeter_common.errors import Reason
 
 

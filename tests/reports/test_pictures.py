@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 import vosmeter
-from tests.files.writing import encoded, rgb
+from tests.files.writing import encoded, rgb, save
 from tests.reports.results import result, sequence
 from vosmeter.reports.html.worst import worst_frames
 from vosmeter_common.protocols import PROTOCOLS
@@ -19,13 +19,6 @@ def band(left, right, value=1, *, height=28, width=56):
     labels = np.zeros((4, height, width), np.uint8)
     labels[:, :, left:right] = value
     return labels
-
-
-def save(folder, frames, ending="png"):
-    (folder / "clip").mkdir(parents=True, exist_ok=True)
-    for number, frame in enumerate(frames):
-        Image.fromarray(frame).save(folder / "clip" / f"{number:05d}.{ending}")
-    return folder
 
 
 def letter(red, _green, blue):
@@ -101,9 +94,10 @@ def test_the_whole_sequence_tells_whether_a_grey_is_a_colour_of_the_palette(show
 
 
 def test_recorded_files_are_converted_again_and_drawn_over_the_video(shown, tmp_path):
-    truth = save(tmp_path / "set/Annotations", band(8, 32))
-    save(tmp_path / "set/JPEGImages", band(0, 99, 128, height=40, width=80), "jpg")
-    prediction = save(tmp_path / "small", band(12, 20, height=14, width=28))
+    truth = save(tmp_path / "set/Annotations", {"clip": band(8, 32)}, encoded)
+    video = band(0, 99, 128, height=40, width=80)
+    save(tmp_path / "set/JPEGImages/clip", video, lambda frame: encoded(frame, "JPEG"), "{:05d}.jpg")
+    prediction = save(tmp_path / "small", {"clip": band(12, 20, height=14, width=28)}, encoded)
     scored = vosmeter.evaluate(truth, prediction, resize=True)
     assert shown(scored, resize=True) == "vmmbevv"
     assert shown(scored) is None

@@ -1,9 +1,9 @@
 import shutil
 
-import numpy as np
 import pytest
-from PIL import Image
 
+from tests.files.boxes import TRUTH
+from tests.files.writing import save
 from vosmeter_common.datasets import open_truth
 from vosmeter_common.tags import find_tags
 
@@ -12,10 +12,7 @@ DB_INFO = "sequences: [{name: bear, attributes: [DEF]}]"
 
 @pytest.fixture
 def kit(tmp_path):
-    folder = tmp_path / "kit/data/DAVIS/Annotations/480p/bear"
-    folder.mkdir(parents=True)
-    for number in range(3):
-        Image.fromarray(np.eye(8, dtype=np.uint8)).save(folder / f"{number:05d}.png")
+    save(tmp_path / "kit/data/DAVIS/Annotations/480p/bear", TRUTH)
     return tmp_path / "kit"
 
 
