@@ -17,7 +17,7 @@ from vosmeter_server.store import runs, schema
 from vosmeter_server.store.records import Quota, Terms
 from vosmeter_server.store.runs import RunStore
 
-TERMS = Terms("val", "digest", "davis2017", 0.008, hidden=False)
+TERMS = Terms("val", "truth", "scoring", "davis2017", 0.008, hidden=False)
 NAMES = [f"clip-{number:02d}" for number in range(40)]
 
 

@@ -18,6 +18,8 @@ class HostedSequence:
     height: int
     width: int
     digest: str
+    objects: tuple[int, ...]
+    """The ids that are scored. Those that a client may know are `truth.public_ids`."""
     truth: HostedTruth
     prompts: Mapping[int, Shapes]
     """The public ones, by frame."""

@@ -1,5 +1,7 @@
 """Start-up: every hosted mask goes through the evaluator once, so no stream can meet bad truth."""
 
+import hashlib
+import json
 import logging
 from collections.abc import Mapping
 from dataclasses import replace
@@ -15,7 +17,7 @@ from vosmeter_common.masks.shapes import Decoded, Shapes, Source
 from vosmeter_common.protocols import protocol_named
 from vosmeter_common.results import SequenceResult
 from vosmeter_common.results.dataset import dataset_digest
-from vosmeter_common.stream import DEFAULT_TOLERANCE, Frame, SequenceConfig
+from vosmeter_common.stream import Frame, SequenceConfig
 from vosmeter_common.tags import find_tags
 from vosmeter_server.evaluation import HostedTruth, SequenceEvaluator, Workers
 from vosmeter_server.hosting.cache import Budget, CachedFrames
@@ -51,10 +53,21 @@ def _dataset(name: str, spec: DatasetSpec, budget: Budget, workers: Workers) -> 
     if problems:
         raise error_of(problems)
     digest = dataset_digest({each: sequence.digest for each, sequence in sequences.items()})
-    terms = Terms(name, digest, truth.protocol, spec.tolerance or DEFAULT_TOLERANCE, spec.hidden)
+    terms = Terms(name, digest, _scoring_digest(spec, sequences), truth.protocol, spec.tolerance, spec.hidden)
     visibility = "hidden" if spec.hidden else "visible"
     logger.info("hosting %s: %d sequences, %s, %s", name, len(sequences), truth.protocol, visibility)
     return HostedDataset(spec, terms, sequences, truth.set_name, find_tags(truth, spec.attributes))
+
+
+def _scoring_digest(spec: DatasetSpec, sequences: Mapping[str, HostedSequence]) -> str:
+    """All that can give a prediction another score on the same pixels, protocol and tolerance."""
+    # A visible data set's measures are only a default: each run has its own.
+    measures = spec.measures if spec.hidden else None
+    rules = {
+        name: (each.objects, each.config.object_frames, each.truth.kind.name)
+        for name, each in sequences.items()
+    }
+    return hashlib.sha256(json.dumps([measures, rules], sort_keys=True).encode()).hexdigest()
 
 
 def _placed(problem: Problem, name: str, files: SequenceFiles) -> Problem:
@@ -65,9 +78,7 @@ def _placed(problem: Problem, name: str, files: SequenceFiles) -> Problem:
 def _sequence(truth: Truth, name: str, spec: DatasetSpec, budget: Budget) -> HostedSequence:
     if not name.isprintable():
         raise refusal(Reason.BAD_LAYOUT, "a hosted sequence needs a name of printable characters")
-    config = replace(
-        truth.config(name), measures=spec.measures, tolerance=spec.tolerance or DEFAULT_TOLERANCE
-    )
+    config = replace(truth.config(name), measures=spec.measures, tolerance=spec.tolerance)
     frames = CachedFrames(truth.sequences[name], budget)
     try:
         result, openings = _checked(config, truth.sequences[name], frames)
@@ -79,7 +90,7 @@ def _sequence(truth: Truth, name: str, spec: DatasetSpec, budget: Budget) -> Hos
     values = {each for decoded in openings.values() for each in decoded.shapes.ids}
     protocol = protocol_named(truth.protocol)
     kind = TruthKind.BINARY if result.binary_truth else truth_kind(values, Source.NAMED, protocol)
-    objects = [each.id for each in result.objects]
+    objects = tuple(each.id for each in result.objects)
     prompts = _prompts(
         spec, _as_scored(openings, Reading(protocol, kind, labelled=False, hidden=False)), objects
     )
@@ -87,7 +98,8 @@ def _sequence(truth: Truth, name: str, spec: DatasetSpec, budget: Budget) -> Hos
         objects if spec.all_ids_public else sorted(each for shapes in prompts.values() for each in shapes.ids)
     )
     hosted = HostedTruth(frames.read, kind, spec.hidden, frozenset(ids) or None)
-    return HostedSequence(config, result.height, result.width, str(result.truth_digest), hosted, prompts)
+    digest = str(result.truth_digest)
+    return HostedSequence(config, result.height, result.width, digest, objects, hosted, prompts)
 
 
 def _checked(
@@ -121,7 +133,9 @@ def _as_scored(openings: Mapping[int, Decoded], reading: Reading) -> dict[int, S
     return {number: reading.without_255(shapes, shapes)[1] for number, shapes in read.items()}
 
 
-def _prompts(spec: DatasetSpec, openings: Mapping[int, Shapes], objects: list[int]) -> dict[int, Shapes]:
+def _prompts(
+    spec: DatasetSpec, openings: Mapping[int, Shapes], objects: tuple[int, ...]
+) -> dict[int, Shapes]:
     if spec.public_prompts == "none":
         return {}
     if spec.public_prompts == "first-frame":

@@ -189,8 +189,9 @@ def _check_terms(run: RunRecord, dataset: HostedDataset) -> None:
     if run.terms.dataset != dataset.name:
         raise refusal(Reason.CONFLICT, f"run {run.name!r} is on {run.terms.dataset!r}; use a new name")
     if run.terms != dataset.terms:
+        # Which of them it was could tell of hidden truth.
         cause = (
-            f"the truth, protocol or visibility of {dataset.name!r} has changed since run {run.name!r} began"
+            f"the truth, scoring or visibility of {dataset.name!r} has changed since run {run.name!r} began"
         )
         raise refusal(Reason.CONFLICT, f"{cause}, or differs between replicas")
 

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from vosmeter_common.protocols import protocol_named
-from vosmeter_common.stream import MEASURES, check_tolerance, checked_measures
+from vosmeter_common.stream import DEFAULT_TOLERANCE, MEASURES, check_tolerance, checked_measures
 
 DatasetName = Annotated[str, Field(pattern=r"^\w[\w./+-]{0,127}$")]
 Prompts = Literal["none", "first-frame", "first-appearance"]
@@ -20,7 +20,7 @@ class DatasetSpec(BaseModel):
     protocol: Annotated[str, AfterValidator(lambda name: protocol_named(name).name)] | None = None
     set: str | None = None
     sequences: Annotated[tuple[str, ...], Field(min_length=1)] | None = None
-    tolerance: float | None = None
+    tolerance: float = DEFAULT_TOLERANCE
     measures: tuple[str, ...] = MEASURES
     attributes: Path | None = None
     prompts: Prompts | None = None

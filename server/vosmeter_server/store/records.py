@@ -12,6 +12,8 @@ class Terms:
 
     dataset: str
     truth_digest: str
+    scoring_digest: str
+    """Of what else decides a score, such as the ids that count. It never leaves the server."""
     protocol: str
     tolerance: float
     hidden: bool

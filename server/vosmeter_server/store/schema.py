@@ -15,6 +15,7 @@ runs = sa.Table(
     sa.Column("name", sa.Text, nullable=False),
     sa.Column("dataset", sa.Text, nullable=False),
     sa.Column("truth_digest", sa.Text, nullable=False),
+    sa.Column("scoring_digest", sa.Text, nullable=False),
     sa.Column("protocol", sa.Text, nullable=False),
     sa.Column("tolerance", sa.Double, nullable=False),
     sa.Column("hidden", sa.Boolean, nullable=False),
