@@ -39,7 +39,7 @@ def token_hash(token: str) -> str:
 def add_token(path: Path, caller: Caller) -> str:
     """Make a token and append its line to the file, which is created if need be."""
     if not re.fullmatch(_TEAM, caller.team):
-        cause = "a team's name has 1 to 64 letters, digits or _.@+-, and starts with a letter or digit"
+        cause = "a team's name has 1 to 64 letters, digits or _.@+-, and starts with none of .@+-"
         raise refusal(Reason.BAD_OPTION, cause)
     token = f"vos_{secrets.token_urlsafe(32)}"
     try:

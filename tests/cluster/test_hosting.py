@@ -1,4 +1,4 @@
-"""Loading data sets, and the config file."""
+"""Loading data sets, and serving them."""
 
 import asyncio
 import contextlib
@@ -148,48 +148,6 @@ def test_a_signal_during_start_up_is_handled(tmp_path, number):
         stack.enter_context((tmp_path / "vosmeter.yaml").open("w"))
         server.process.send_signal(number)
         assert (server.process.wait(60), server.log) == (0, "")
-
-
-def test_a_flag_wins_over_a_variable_and_that_over_the_file(tmp_path, monkeypatch):
-    path = tmp_path / "vosmeter.yaml"
-    path.write_bytes(
-        "\ufeffworkers: 1\r\nmax_streams: 1\r\ncache_mib: 1\r\nmetrics: off\r\ntokens: tokens.txt\r\n"
-        "datasets:\r\n  2017:\r\n    path: truth\r\n    sequences: [007, no]\r\n"
-        "    measures: j,f\r\n".encode()
-    )
-    monkeypatch.setenv("VOSMETER_WORKERS", "2")
-    monkeypatch.setenv("VOSMETER_MAX_STREAMS", "2")
-    monkeypatch.setenv("VOSMETER_DATASET", "val=a=b")
-    settings = load_settings(config=path, workers=3, dataset=())
-    assert (settings.workers, settings.max_streams, settings.cache_mib) == (3, 2, 1)
-    assert (settings.metrics, settings.tokens) == ("off", tmp_path / "tokens.txt")
-    assert settings.datasets == {
-        "2017": DatasetSpec(path=tmp_path / "truth", sequences=("007", "no"), measures=("J", "F")),
-        "val": DatasetSpec(path="a=b"),
-    }
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("datasets: {test: {path: t, hiden: true}}", "hiden"),
-        ("datasets: {test: {path: t, quota: 3}}", "needs hidden"),
-        ("datasets: {test: {path: t, hidden: true}}", "protocol"),
-        ("datasets: {test: {path: t, hidden: , protocol: sav}}", "boolean"),
-        ("datasets: {test: {path: t, hidden: true, protocol: sav}, test: {path: t}}", "twice"),
-        ("datasets: {val: {path: t, hidden: true, protocol: sav}}", "once"),
-        ("token: tokens.txt", "token"),
-        ("tokens:", "needs a path"),
-        ("store: postgresql://me:s3cret@127.0.0.1/runs: [", "line 1"),
-        ("store:postgresql://me:s3cret@127.0.0.1/runs", "setting: value"),
-        ("store: [postgresql://me:s3cret@127.0.0.1/runs]", "store"),
-    ],
-)
-def test_a_slip_in_the_file_is_refused_and_shows_no_password(tmp_path, text, message):
-    (tmp_path / "vosmeter.yaml").write_text(text)
-    with pytest.raises(vosmeter.InvalidInputError, match=message) as refused:
-        load_settings(config=tmp_path / "vosmeter.yaml", dataset=("val=truth",))
-    assert "s3cret" not in str(refused.value)
 
 
 def test_a_data_set_has_a_bounded_number_of_sequences(truth, monkeypatch):

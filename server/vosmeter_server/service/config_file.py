@@ -1,5 +1,6 @@
 """Reads the YAML file of `vosmeter serve --config`."""
 
+import os
 from collections.abc import Hashable
 from pathlib import Path
 from typing import Any
@@ -45,6 +46,7 @@ def _anchor(block: object, keys: tuple[str, ...], config: Path) -> None:
     if isinstance(block, dict):
         for key in keys:
             if block.get(key) and isinstance(block[key], str):
-                block[key] = config.absolute().parent / Path(block[key]).expanduser()
+                # Path.expanduser raises on a name such as ~old.txt, which is no user's.
+                block[key] = config.absolute().parent / os.path.expanduser(block[key])  # noqa: PTH111
             elif key in block and not isinstance(block[key], Path):
                 raise refusal(Reason.BAD_OPTION, f"{key} needs a path", path=str(config))

@@ -4,27 +4,45 @@ import ipaddress
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, SecretStr, ValidationError
+from pydantic import (
+    AfterValidator,
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    ValidationError,
+)
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from vosmeter_common.errors import Problem, Reason, error_of, refusal
 from vosmeter_server.hosting.specs import DatasetName, DatasetSpec
 
-_HOST_AND_PORT = r".+:\d{1,5}"
+_MOST_CONNECTION_SECONDS = 2_000_000  # gRPC takes milliseconds, in 32 bits
+
+
+def _address(text: str) -> str:
+    host, _, port = text.rpartition(":")
+    # gRPC would wrap a larger port around, and listen on another.
+    if not (host and port.isascii() and port.isdigit() and int(port) <= 65_535):
+        raise ValueError("give HOST:PORT, with a port from 0 to 65535")
+    return text
 
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="VOSMETER_", env_ignore_empty=True, frozen=True)
 
-    listen: Annotated[str, Field(pattern=f"^{_HOST_AND_PORT}$")] = "127.0.0.1:50051"
-    metrics: Annotated[str, Field(pattern=f"^({_HOST_AND_PORT}|off)$")] = "127.0.0.1:9464"
+    listen: Annotated[str, AfterValidator(_address)] = "127.0.0.1:50051"
+    metrics: Annotated[str, AfterValidator(lambda text: text if text == "off" else _address(text))] = (
+        "127.0.0.1:9464"
+    )
     workers: PositiveInt | None = None
     max_streams: PositiveInt = 512
     max_queued_mib: PositiveInt = 512
     idle_seconds: PositiveFloat = 600
     drain_seconds: Annotated[float, Field(ge=0)] = 25
     drain_delay_seconds: Annotated[float, Field(ge=0)] = 0
-    max_connection_seconds: PositiveFloat = 300
+    max_connection_seconds: Annotated[float, Field(gt=0, le=_MOST_CONNECTION_SECONDS)] = 300
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     config: Path | None = None
     dataset: tuple[str, ...] | str = ()
@@ -56,7 +74,7 @@ def load_settings(**flags: Any) -> Settings:
         name, _, path = text.partition("=")
         if not path or name in datasets:
             raise refusal(Reason.BAD_OPTION, f"give each data set once, as NAME=PATH; {text!r} is not that")
-        datasets[name] = DatasetSpec(path=Path(path).expanduser())
+        datasets[name] = DatasetSpec(path=Path(path))
     settings = _validated(values | {"datasets": datasets})
     if settings.datasets and not (settings.tokens or settings.trusts_anyone):
         cause = (
@@ -85,3 +103,5 @@ def _validated(values: dict[str, Any]) -> Settings:
     except ValidationError as error:
         causes = (f"the setting {'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())
         raise error_of([Problem(Reason.BAD_OPTION, cause) for cause in causes]) from None
+    except ValueError as error:  # a variable that should be JSON
+        raise refusal(Reason.BAD_OPTION, f"a VOSMETER_* variable cannot be read: {error}") from None
