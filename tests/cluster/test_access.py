@@ -8,7 +8,7 @@ import vosmeter
 from tests.cluster.clips import boxes
 from tests.cluster.forks import ForkedServer
 from tests.support.cli import run_cli
-from tests.support.programs import output_of
+from tests.support.programs import write_certificate
 from vosmeter_common.tokens import Caller, Role, add_token, read_tokens
 from vosmeter_server.service.access import Access
 from vosmeter_server.service.settings import load_settings
@@ -97,22 +97,18 @@ def certificates(tmp_path_factory):
     """Each is its own authority."""
     folder = tmp_path_factory.mktemp("tls")
     for name in ("server", "client", "stranger"):
-        command = (
-            f"req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -subj /CN={name}"
-            f" -addext subjectAltName=IP:127.0.0.1 -keyout {name}.key -out {name}.pem"
-        )
-        output_of("openssl", *command.split(), cwd=folder)
+        write_certificate(folder / name)
     return folder
 
 
 @pytest.mark.parametrize("mutual", [False, True])
 def test_tls(certificates, mutual):
     def tls(authority, own=None):
-        names = [f"{authority}.pem", *([f"{own}.pem", f"{own}.key"] if own else [])]
+        names = [f"{authority}/tls.crt", *([f"{own}/tls.crt", f"{own}/tls.key"] if own else [])]
         return vosmeter.Tls(*(str(certificates / name) for name in names))
 
-    options = ["--tls-cert", certificates / "server.pem", "--tls-key", certificates / "server.key"]
-    options += ["--tls-client-ca", certificates / "client.pem"] if mutual else []
+    options = ["--tls-cert", certificates / "server/tls.crt", "--tls-key", certificates / "server/tls.key"]
+    options += ["--tls-client-ca", certificates / "client/tls.crt"] if mutual else []
     refused = [tls("server"), tls("server", "stranger")] if mutual else [None, tls("stranger")]
     with ForkedServer(*options) as server:
         with vosmeter.connect(server.address, tls=tls("server", "client" if mutual else None)) as client:

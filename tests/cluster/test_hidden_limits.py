@@ -5,14 +5,13 @@ import pytest
 from PIL import Image
 
 import vosmeter
+from tests.cluster.catalogs import hosted
 from tests.cluster.clips import boxes, write
 from vosmeter_common.masks.arrays import label_map
 from vosmeter_common.masks.colours import palette_colour
 from vosmeter_common.masks.decoding import decode
 from vosmeter_common.stream import Frame, SequenceConfig
-from vosmeter_server.evaluation import SequenceEvaluator, Workers, evaluator
-from vosmeter_server.hosting.loading import load_catalog
-from vosmeter_server.hosting.specs import DatasetSpec
+from vosmeter_server.evaluation import SequenceEvaluator, evaluator
 
 COUNT = 12
 LABELS, GUESS = boxes(1, COUNT), boxes(2, COUNT)
@@ -46,9 +45,7 @@ TRUTHS = {
 def hidden(request, tmp_path):
     """An evaluator on each truth, which is in `tmp_path`."""
     TRUTHS[request.param](tmp_path)
-    with Workers(1) as workers:
-        spec = DatasetSpec(path=tmp_path, protocol="sav", hidden=True)
-        dataset = load_catalog({"test": spec}, 2**20, workers).named("test")
+    dataset = hosted(path=tmp_path, protocol="sav", hidden=True)
     return SequenceEvaluator(dataset.config_for(SequenceConfig("clip")), dataset.sequence("clip").truth)
 
 

@@ -11,23 +11,16 @@ import numpy as np
 import pytest
 
 import vosmeter
+from tests.cluster.catalogs import hosted
 from tests.cluster.clips import boxes, clips, config_file, fill, scores, send, write
 from tests.cluster.forks import ForkedServer
 from tests.support.cli import run_cli
 from tests.support.data import DATA, needs_data
 from tests.support.masks import painted
 from tests.support.servers import Server
-from vosmeter_server.evaluation import Workers
-from vosmeter_server.hosting.loading import load_catalog
-from vosmeter_server.hosting.specs import DatasetSpec
 from vosmeter_server.service import host, runs
 from vosmeter_server.service.server import running
 from vosmeter_server.service.settings import load_settings
-
-
-def hosted(cache_bytes=2**20, **spec):
-    with Workers(1) as workers:
-        return load_catalog({"val": DatasetSpec(**spec)}, cache_bytes, workers).named("val")
 
 
 def test_bad_truth_stops_the_start_up_with_every_problem(tmp_path):

@@ -44,7 +44,7 @@ class Stage:
         network = {
             name: value for name, value in os.environ.items() if name.upper().startswith(_NETWORK_VARIABLES)
         }
-        command = [*self._mounts(), "--tmpfs", "/tmp", *self._as_user(), "sh", "-c", script]
+        command = [*self._mounts(), "--tmpfs", "/tmp", *self.as_user(), "sh", "-c", script]
         output_of("bwrap", *command, env=network | self.env)
 
     @contextlib.contextmanager
@@ -60,7 +60,7 @@ class Stage:
             "--unshare-pid",
             "--as-pid-1",
         )
-        arguments = [*self._mounts(), *options, *isolation, "--info-fd", "1", *self._as_user(), *command]
+        arguments = [*self._mounts(), *options, *isolation, "--info-fd", "1", *self.as_user(), *command]
         with (
             log.open("w") as file,
             subprocess.Popen(
@@ -79,7 +79,7 @@ class Stage:
         special = ("--proc", "/proc", "--dev", "/dev", "--chdir", self.metadata["WORKDIR"])
         return ["--bind", self.root, "/", *base, *special]
 
-    def _as_user(self):
+    def as_user(self):
         user, group = self.metadata["USER"].split(":")
         return ["setpriv", "--reuid", user, "--regid", group, "--clear-groups", "--no-new-privs"]
 
@@ -92,7 +92,7 @@ class Container:
 
     def exec(self, *command):
         entry = [program("nsenter"), "--target", str(self.pid), "--mount", "--net", "--pid", "--root", "--wd"]
-        command = [*entry, *self.stage._as_user(), *command]
+        command = [*entry, *self.stage.as_user(), *command]
         return subprocess.run(
             command, env=self.stage.env, capture_output=True, text=True, timeout=100, check=False
         )

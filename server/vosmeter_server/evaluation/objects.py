@@ -12,7 +12,7 @@ from vosmeter_common.stream import SequenceConfig
 from vosmeter_server.evaluation.chain import PairScores
 from vosmeter_server.evaluation.sheet import Sheet
 from vosmeter_server.evaluation.timeline import Timeline
-from vosmeter_server.measures.frame import F_NEW, NOBODY, TRUTH_AREA, F, J
+from vosmeter_server.measures.frame import F_NEW, NOBODY, F, J
 from vosmeter_server.measures.statistics import (
     disappearance_and_reappearance,
     mean_of_defined,
@@ -36,12 +36,12 @@ class ObjectScorer:
         frames = self.timeline.scored(self.sheet.numbers, object_id)
         indices = self.sheet.indices(frames)
         if self.protocol.from_first_sighting:
-            first = int(np.argmax(self.sheet.is_shown(object_id)[indices] > 0))
+            first = int(np.argmax(self.sheet.areas(object_id)[indices] > 0))
             frames, indices = frames[first:], indices[first:]
 
-        def values(column: int, absent: float = 1) -> Float64s:
+        def values(column: int) -> Float64s:
             if proposal is None:
-                return self.sheet.column(column, object_id, object_id, absent)[indices]
+                return self.sheet.column(column, object_id, object_id, 1)[indices]
             return self.sheet.of_proposal(column, object_id, proposal)[indices]
 
         columns = {name: column for name, column in (("J", J), ("F", F)) if name in self.config.measures}
@@ -51,9 +51,8 @@ class ObjectScorer:
         if self.protocol.adaptive and "F" in measures:
             measures["F_new"] = mean_recall_decay(values(F_NEW))
         if self.protocol.adaptive and len(columns) == 2:
-            stretches = disappearance_and_reappearance(
-                (values(J) + values(F_NEW)) / 2, values(TRUTH_AREA, 0) > 0
-            )
+            is_present = self.sheet.true_areas(object_id)[indices] > 0
+            stretches = disappearance_and_reappearance((values(J) + values(F_NEW)) / 2, is_present)
             measures["disappear_J&F_new"], measures["reappear_J&F_new"] = map(Statistics, stretches)
         undefined: dict[int, str] = {}
         if "T" in self.config.measures:

@@ -105,9 +105,7 @@ def _objects(
         listed = [
             each
             for each in in_truth
-            if sheet.column(TRUTH_AREA, each, each, 0)[
-                sheet.indices(timeline.scored(sheet.numbers, each))
-            ].any()
+            if sheet.true_areas(each)[sheet.indices(timeline.scored(sheet.numbers, each))].any()
         ]
     else:
         listed = list(in_truth)
@@ -118,7 +116,7 @@ def _swaps(sheet: Sheet, objects: list[int]) -> str:
     """The objects that one other predicted id fits on most of the frames that show them."""
     swaps = {}
     for each in objects:
-        rivals = sheet.column(RIVAL, each, each, NOBODY)[sheet.column(TRUTH_AREA, each, each, 0) > 0]
+        rivals = sheet.column(RIVAL, each, each, NOBODY)[sheet.true_areas(each) > 0]
         usual = int(np.sort(rivals)[len(rivals) // 2]) if len(rivals) else NOBODY
         if usual != NOBODY and 2 * np.count_nonzero(rivals == usual) >= len(rivals):
             swaps[each] = usual

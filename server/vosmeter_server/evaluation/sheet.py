@@ -48,10 +48,12 @@ class Sheet:
         values[self._indices[rows]] = self._rows[rows, column]
         return values
 
-    def is_shown(self, object_id: int) -> Float64s:
-        """Above 0 on the frames where the truth or the prediction has the object."""
-        areas = [self.column(column, object_id, object_id, 0) for column in (TRUTH_AREA, PREDICTED_AREA)]
-        return areas[0] + areas[1]
+    def true_areas(self, object_id: int) -> Float64s:
+        return self.column(TRUTH_AREA, object_id, object_id, 0)
+
+    def areas(self, object_id: int) -> Float64s:
+        """On each frame, the truth's area plus the prediction's."""
+        return self.true_areas(object_id) + self.column(PREDICTED_AREA, object_id, object_id, 0)
 
     def of_proposal(self, column: int, truth_id: int, proposal: int) -> Float64s:
         """J or F where each id was scored against NOBODY, and only near pairs against each other."""

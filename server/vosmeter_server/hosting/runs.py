@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 
 from vosmeter_common.errors import NotFoundError, Reason, refusal
 from vosmeter_common.limits import MAX_NAME_LENGTH
-from vosmeter_common.results import Result, SequenceResult, Statistics, Summary
+from vosmeter_common.results import Result, SequenceResult
 from vosmeter_common.stream import RunBinding
 from vosmeter_common.tokens import Caller
 from vosmeter_server.hosting.catalog import Catalog, HostedDataset
+from vosmeter_server.hosting.summaries import rounded_means, summary_of
 from vosmeter_server.store.records import Progress, RunRecord, no_such_run
 
 if TYPE_CHECKING:
@@ -118,7 +119,7 @@ class Runs:
             return self._summed(run)
         dataset = self._dataset_of(run)
         quota = None if caller.is_organiser else dataset.quota
-        rounded = _rounded(self._summary(run), dataset.spec.decimals)
+        rounded = rounded_means(summary_of(self._store.results(run.id)), dataset.spec.decimals)
         return self._store.publish(run.id, Result(run.terms.protocol, rounded), quota)
 
     def results(self, caller: Caller, run: RunRecord, after: str) -> Iterator[SequenceResult]:
@@ -157,12 +158,15 @@ class Runs:
         if run.terms.hidden or run.summary is not None or not run.complete:
             return run
         try:
-            return self._store.publish(run.id, Result(run.terms.protocol, self._summary(run)))
+            summary = summary_of(self._store.results(run.id))
+            return self._store.publish(run.id, Result(run.terms.protocol, summary))
         except NotFoundError:  # deleted meanwhile, which must not fail a list that it was in
             return run
 
-    def _summary(self, run: RunRecord) -> Summary:
-        return Result.of(map(_without_frames, self._store.results(run.id))).summary
+
+def may_release(caller: Caller, run: RunRecord) -> bool:
+    """Whether a release would give the run a summary that it lacks."""
+    return run.team == caller.team and run.complete and run.terms.hidden and run.summary is None
 
 
 def may_read_sequences(caller: Caller, run: RunRecord) -> bool:
@@ -194,23 +198,3 @@ def _check_terms(run: RunRecord, dataset: HostedDataset) -> None:
             f"the truth, scoring or visibility of {dataset.name!r} has changed since run {run.name!r} began"
         )
         raise refusal(Reason.CONFLICT, f"{cause}, or differs between replicas")
-
-
-def _without_frames(sequence: SequenceResult) -> SequenceResult:
-    """All that a summary needs, so that a large run is never in memory whole."""
-    objects = []
-    for each in sequence.objects:
-        measures = {name: replace(statistics, values=()) for name, statistics in each.measures.items()}
-        objects.append(replace(each, frames=(), measures=measures, t_undefined={}))
-    return replace(sequence, objects=tuple(objects))
-
-
-def _rounded(summary: Summary, decimals: int) -> Summary:
-    def rounded(value: float | None) -> float | None:
-        return None if value is None else round(value, decimals)
-
-    return Summary(
-        {name: Statistics(rounded(each.mean)) for name, each in summary.measures.items()},
-        rounded(summary.t_of_all),
-        {name: round(value, decimals) for name, value in summary.blends.items()},
-    )

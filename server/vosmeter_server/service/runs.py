@@ -14,7 +14,7 @@ from vosmeter_common.tokens import Caller
 from vosmeter_common.wire.requests import dump_measure_names, load_measure_names
 from vosmeter_common.wire.responses import dump_measures, dump_result
 from vosmeter_common.wire.v1 import runs_pb2 as pb
-from vosmeter_server.hosting.runs import Reference, may_read_sequences
+from vosmeter_server.hosting.runs import Reference, may_read_sequences, may_release
 from vosmeter_server.service.calls import Context
 from vosmeter_server.service.host import Host, page_of
 from vosmeter_server.store.records import RunRecord
@@ -61,7 +61,7 @@ class RunService:
             missing=progress.missing,
             kept_first=progress.kept_first,
             releases_left=self._runs.releases_left(caller, run),
-            releasable=run.team == caller.team and run.complete and run.terms.hidden and run.summary is None,
+            releasable=may_release(caller, run),
             sequences_readable=may_read_sequences(caller, run),
             set_name=dataset.set_name if dataset else None,
             conversions=run.conversions,
