@@ -73,6 +73,7 @@ def rehosted(tmp_path_factory):
         for name in CHANGES | HARMLESS:
             fill(client.run(f"{name}/whole", dataset=name), {"a": GUESS, "b": GUESS}).result()
             send(client.run(name, dataset=name), "a", GUESS)
+        fill(client.run("unreleased", dataset="hidden-objects"), {"a": GUESS, "b": GUESS})
     with hosting(after=True) as server, vosmeter.connect(server.address) as client:
         yield client
 
@@ -89,6 +90,12 @@ def test_a_run_takes_no_scores_under_other_terms(rehosted, name):
         f"the truth, scoring or visibility of {name!r} has changed since run {name!r} began,"
         " or differs between replicas"
     )
+
+
+def test_under_other_terms_a_released_score_stays_and_no_other_is_released(rehosted):
+    assert rehosted.run("hidden-objects/whole").result().j_and_f > 0
+    with pytest.raises(vosmeter.ConflictError, match="changed"):
+        rehosted.run("unreleased").result()
 
 
 @pytest.mark.parametrize("name", HARMLESS)

@@ -1,0 +1,93 @@
+"""The manual's Python fragments, run as they are written, and its links."""
+
+import re
+import runpy
+from types import SimpleNamespace
+
+import pytest
+
+import vosmeter
+from tests.support.programs import ROOT, replaced
+from tests.support.servers import Server
+from vosmeter.clips import Clip
+from vosmeter_common.wire.status import status_of
+
+CLIP = Clip("bear", frames=6, height=96, width=128)
+PAGES = [ROOT / "README.md", ROOT / "examples/README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def code_of(page):
+    return "\n".join(re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL))
+
+
+def names_after(code, **given):
+    exec(code, given)
+    return SimpleNamespace(**given)
+
+
+@pytest.fixture
+def expected(tmp_path, monkeypatch):
+    """The clip's result. Its files are in the working folder."""
+    monkeypatch.chdir(tmp_path)
+    CLIP.save("DAVIS/Annotations/480p", "results")
+    return vosmeter.evaluate("DAVIS", "results")
+
+
+def test_the_readme(expected, capsys):
+    predictor = runpy.run_path(ROOT / "examples/sam2_validation.py")["StandInPredictor"]()
+    state, truth = predictor.init_state(CLIP), [each for _, each in CLIP]
+    for object_id in (1, 2):
+        predictor.add_new_mask(state, frame_idx=0, obj_id=object_id, mask=truth[0] == object_id)
+    names_after(code_of("README.md"), predictor=predictor, state=state, truth=truth)
+    printed = list(map(float, capsys.readouterr().out.split()))
+    assert printed == [expected.j_and_f, expected.j.mean, expected.f.mean, expected.t.mean]
+
+
+def test_the_sdk_page(capsys):
+    names_after(code_of("docs/sdk.md"))
+    predictions, truths = zip(*Clip("bear"), strict=True)
+    expected = vosmeter.evaluate({"bear": list(truths)}, {"bear": list(predictions)}, "davis2017")
+    guess, truth = predictions[-1] == 1, truths[-1] == 1
+    first_line, summary = capsys.readouterr().out.split("\n", 1)
+    assert list(map(float, first_line.split())) == [
+        (guess & truth).sum() / (guess | truth).sum(),
+        expected.j.mean,
+    ]
+    assert f"J&F {expected.j_and_f:.3f}" in summary
+
+
+def test_the_results_page(tmp_path, expected):
+    (tmp_path / "osvos.json").write_text(expected.to_json())
+    logged = {}
+    wandb = SimpleNamespace(log=lambda scalars, step: logged.update(scalars))
+    names = names_after(code_of("docs/results.md"), vosmeter=vosmeter, wandb=wandb, step=0)
+    assert names.worst.j.mean == min(each.j.mean for each in expected.objects)
+    assert logged["val/J&F"] == expected.j_and_f
+
+
+def test_the_runs_page(expected, capsys):
+    def predict(name, prompts):
+        assert (name, list(prompts[0])) == ("bear", [1, 2])
+        return enumerate(each for each, _ in CLIP)
+
+    with Server("--dataset", "davis2017-val=DAVIS") as server:
+        code = replaced(code_of("docs/runs.md"), {"scorer:50051": server.address})
+        names_after(code, vosmeter=vosmeter, rank=0, world=1, predict=predict)
+    assert f"J&F {expected.j_and_f:.3f}" in capsys.readouterr().out
+
+
+def test_the_protocol_page_gives_each_reason_its_status_and_class():
+    rows = re.findall(r"\| `([A-Z_]+)` \| (.*) \| `(\w+)` \|", (ROOT / "docs/protocol.md").read_text("utf-8"))
+    listed = {each.strip("`"): (code, error) for code, reasons, error in rows for each in reasons.split(", ")}
+    errors = {each.value: each.error(vosmeter.Problem(each, "cause")) for each in vosmeter.Reason}
+    assert listed == {name: (status_of(each)[0].name, type(each).__name__) for name, each in errors.items()}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_every_link_leads_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
