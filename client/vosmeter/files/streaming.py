@@ -25,8 +25,8 @@ if TYPE_CHECKING:
 Progress = Callable[[int, int], None]
 """Takes the frames sent so far, and their total."""
 
-_OPEN_SEQUENCES = 4
-_BATCH_FRAMES = 32
+_OPEN_SEQUENCES = 8
+_BATCH_FRAMES = 64
 _BATCH_BYTES = 2**20
 
 

@@ -137,8 +137,9 @@ def group(found: Int32Table, count: int, table: Int32Table, runs: Int32Table) ->
         next_run[place] = next_run[place - 1] + run_counts[place - 1] if place else 0
     for run in range(count):
         place = _place(ids, id_count, found[run, LABEL], hints)
-        for column in range(3):
-            runs[next_run[place], column] = found[run, column]
+        target = np.uint64(next_run[place])
         next_run[place] += 1
+        for column in range(3):
+            runs[target, column] = found[run, column]
     tabulate(run_counts[:id_count], runs, table)
     return count * _PER_RUN + id_count

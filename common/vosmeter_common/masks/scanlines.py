@@ -59,10 +59,11 @@ def _scan_strip(
             return -1
         if row_filter != _NONE:
             _unfilter(strip, first, row_filter, restored, size)
-            count = _scan_row(restored, 0, row, width, depth, found, count)
+            count = _scan_row(restored, 0, 0, row, width, depth, found, count)
             continue
-        if _run_end(strip, first - 1, first + size) < first + size:  # not an empty row
-            count = _scan_row(strip, first, row, width, depth, found, count)
+        zeros = _run_end(strip, first - 1, first + size) - first
+        if zeros < size:
+            count = _scan_row(strip, first, zeros, row, width, depth, found, count)
         if row + 1 == bottom or strip[first + size] != _NONE:
             _copy(strip[first : first + size], restored)
     return count
@@ -90,17 +91,17 @@ def _run_end(data: Bytes, index: int, end: int) -> int:
 
 @helper
 def _scan_row(
-    data: Bytes, first: int, row: int, width: int, depth: int, found: Int32Table, count: int
+    data: Bytes, first: int, zeros: int, row: int, width: int, depth: int, found: Int32Table, count: int
 ) -> int:
     """Looks only at the bytes that differ from the one before, and those that hold several labels."""
     size, largest, shift = (width * depth + 7) >> 3, (1 << depth) - 1, trailing_zeros(np.uint64(depth))
     start = label = 0
-    block, changes = -63, _ONE << np.uint64(63)  # the first byte counts as a change
+    block, changes = zeros - 63, _ONE << np.uint64(63)  # the byte after the leading zeros counts as a change
     while block < size:
         while changes:
             column = (block + trailing_zeros(changes)) << 3 >> shift
             changes &= changes - _ONE
-            byte = data[np.uint64(first + (column << shift >> 3))]
+            byte = int(np.int64(data[np.uint64(first + (column << shift >> 3))]))
             is_flat = byte >> depth == byte & (0xFF >> depth)
             while column < width:
                 pixel = (byte >> (8 - depth - ((column << shift) & 7))) & largest

@@ -142,9 +142,9 @@ def matched_pixels(own: Bitmap, other: Bitmap, other_box: Int32s, disk: Int32Tab
                 if nearest > 2 * reach:
                     untested &= ALL << np.uint64(bit + nearest - 2 * reach)
                     continue
-                also = _matched_along(pixels, other_rows, row_bits, other_row, column + bit, disk)
-                tested = ALL >> np.uint64(63 - min(63, bit + max(0, also)))
-                matched += popcount(untested & tested) if also >= 0 else 0
+                is_matched, also = _verdict(pixels, other_rows, row_bits, other_row, column + bit, disk)
+                tested = ALL >> np.uint64(63 - min(63, bit + also))
+                matched += popcount(untested & tested) if is_matched else 0
                 untested &= ~tested
     return matched
 
@@ -169,22 +169,24 @@ def _first_set(bits: Bytes, first: int, span: int) -> int:
 
 
 @helper
-def _matched_along(other: Bytes, rows: int, row_bits: int, row: int, column: int, disk: Int32Table) -> int:
-    """If this place has a match, how many further places to its right have the same; else -1."""
-    for line in range(len(disk)):
+def _verdict(
+    other: Bytes, rows: int, row_bits: int, row: int, column: int, disk: Int32Table
+) -> tuple[bool, int]:
+    """Whether this place has a match, and for how many further places to its right the same is known."""
+    clear = _LOADED
+    for line in range(np.uint64(len(disk))):
         other_row = row + disk[line, _DOWN]
         if 0 <= other_row < rows:
-            first, span = (
-                other_row * row_bits + column + disk[line, _FROM],
-                disk[line, _TO] - disk[line, _FROM],
-            )
+            first = other_row * row_bits + column + disk[line, _FROM]
+            span = disk[line, _TO] - disk[line, _FROM]
             found = _window(other, first, span)
             if found:
-                return 63 - leading_zeros(found)
+                return True, 63 - leading_zeros(found)
             further = _first_set(other, first + _LOADED, span - _LOADED)
             if further >= 0:
-                return _LOADED + further
-    return -1
+                return True, _LOADED + further
+            clear = min(clear, min(trailing_zeros(_window(other, first, _LOADED)), _LOADED) - span - 1)
+    return False, max(0, clear)
 
 
 @helper
