@@ -15,7 +15,7 @@ parser = argparse.ArgumentParser(description="Time vosmeter beside vos-benchmark
 parser.add_argument("--rival", required=True, help="a Python that has vos-benchmark")
 parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
 parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6), help="default: a fresh one")
-parser.add_argument("--repeats", type=int, default=3)
+parser.add_argument("--repeats", type=int, default=5)
 options = parser.parse_args()
 
 timing.command(1, "demo")  # so that every kernel is cached

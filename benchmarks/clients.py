@@ -2,6 +2,7 @@
 
 import asyncio
 import functools
+import itertools
 import json
 import statistics
 import sys
@@ -105,37 +106,51 @@ def latency(masks: Input, address: str, measures: str) -> tuple[float, float]:
     return statistics.median(adding), statistics.median(whole)
 
 
-def throughput(masks: Input, address: str, streams: str) -> float:
-    """Frames a second of J and F, over 256 sequences of which this many are open at once."""
-    sequences = [
+def _encoded(masks: Input) -> list[list[Frame]]:
+    return [
         [
             Frame(number, *(LabelMap(Png(path.read_bytes())) for path in pair))
             for number, pair in enumerate(files)
         ]
         for _, files in masks.sequences()
     ]
-    sequences = [sequences[index % len(sequences)] for index in range(256)]
-    config = SequenceConfig("clip", measures=("J", "F"), live_scores=False)
+
+
+def _score(
+    client: vosmeter.Client, sequences: list[list[Frame]], at_once: int, measures: str = "J,F"
+) -> None:
+    config = SequenceConfig("clip", measures=tuple(measures.split(",")), live_scores=False)
+    for first in range(0, len(sequences), at_once):
+        opened = [(client.open(config), frames) for frames in sequences[first : first + at_once]]
+        for sequence, frames in opened:
+            sequence.add_frames(frames)
+        for sequence, _ in opened:
+            sequence.finish_nowait()
+        for sequence, _ in opened:
+            sequence.finish()
+
+
+def throughput(masks: Input, address: str, repeats: str) -> dict[int, float]:
+    """Frames a second of J and F over 256 sequences, by how many of them are open at once."""
+    sequences = list(itertools.islice(itertools.cycle(_encoded(masks)), 256))
     with vosmeter.connect(address) as client:
-        started = time.perf_counter()
-        for first in range(0, len(sequences), int(streams)):
-            opened = [(client.open(config), frames) for frames in sequences[first : first + int(streams)]]
-            for sequence, frames in opened:
-                sequence.add_frames(frames)
-            for sequence, _ in opened:
-                sequence.finish_nowait()
-            for sequence, _ in opened:
-                sequence.finish()
-        return sum(map(len, sequences)) / (time.perf_counter() - started)
+        jobs = {count: functools.partial(_score, client, sequences, count) for count in (4, 16, 64, 256)}
+        seconds = timing.in_turns(jobs, int(repeats))
+    return {count: sum(map(len, sequences)) / each for count, each in seconds.items()}
 
 
-def started(masks: Input, workers: str, measures: str) -> float:
-    """The seconds that files take in a started process."""
-    with vosmeter.embedded(workers=int(workers)) as client:
-        job = functools.partial(
+def second_worker(masks: Input, measures: str, repeats: str) -> dict[str, float]:
+    """How many times as fast two workers are as one, in a started process."""
+    sequences = _encoded(masks)
+    jobs: dict[tuple[str, int], Callable[[], object]] = {}
+    for workers in (1, 2):
+        client = vosmeter.embedded(workers=workers)
+        jobs["from memory", workers] = functools.partial(_score, client, sequences, len(sequences), measures)
+        jobs["from files", workers] = functools.partial(
             vosmeter.evaluate, masks.truth, masks.prediction, measures=measures, client=client
         )
-        return timing.median_of(lambda: timing.call(job), 3).seconds
+    seconds = timing.in_turns(jobs, int(repeats))
+    return {source: seconds[source, 1] / seconds[source, 2] for source, _ in seconds}
 
 
 def t_per_pair(masks: Input) -> tuple[float, int]:

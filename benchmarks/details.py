@@ -14,7 +14,7 @@ Rows = Iterator[tuple[str, str]]
 
 def rows(folder: Path, seed: int, repeats: int) -> Rows:
     masks = inputs.davis(folder / "details", seed)
-    yield from _streams(masks)
+    yield from _streams(masks, repeats)
     yield from _scaling(masks, folder, seed, repeats)
     large = inputs.full_resolution(folder / "details", seed)
     seconds, pairs = timing.in_client("t_per_pair", large.truth, large.prediction)
@@ -29,7 +29,7 @@ def _eval_seconds(repeats: int, *arguments: object) -> float:
     return timing.command(repeats, "eval", *arguments, "--measures", "J,F").seconds
 
 
-def _streams(masks: Input) -> Rows:
+def _streams(masks: Input, repeats: int) -> Rows:
     with Server() as server:
         where = masks.truth, masks.prediction, server.address
         for measures in ("J,F", "J,F,T"):
@@ -38,20 +38,22 @@ def _streams(masks: Input) -> Rows:
                 f"one awaited frame, {measures}",
                 f"{1e3 * whole:.2f} ms, of which `add` {1e3 * adding:.2f} ms",
             )
-        rates = {}
-        for streams in (4, 16, 256):
-            rates[streams] = timing.in_client("throughput", *where, streams)
-            share, mib = rates[streams] / max(rates.values()), timing.memory_mib("VmHWM", server.process.pid)
-            figure = f"{rates[streams]:.0f} frames/s, {share:.0%} of the best so far; server {mib:.0f} MiB"
-            yield f"{streams} streams at once, J,F", figure
+        rates = timing.in_client("throughput", *where, repeats)
+        for streams, rate in rates.items():
+            yield (
+                f"{streams} streams at once, J,F",
+                f"{rate:.0f} frames/s, {rate / max(rates.values()):.0%} of the best",
+            )
+        yield "the server's peak after those", f"{timing.memory_mib('VmHWM', server.process.pid):.0f} MiB"
 
 
 def _scaling(masks: Input, folder: Path, seed: int, repeats: int) -> Rows:
     for measures in ("J,F", "J,F,T"):
-        one, two = (
-            timing.in_client("started", masks.truth, masks.prediction, each, measures) for each in (1, 2)
+        gains = timing.in_client("second_worker", masks.truth, masks.prediction, measures, repeats)
+        yield (
+            f"two workers against one, {measures}",
+            ", ".join(f"{gain:.2f}× {source}" for source, gain in gains.items()),
         )
-        yield f"two workers against one, {measures}, started", f"{one / two:.2f}×"
     clips = [inputs.looped(f"{frames}-loop", folder, seed, frames) for frames in (1_000, 10_000)]
     short, long = (timing.command(repeats, "eval", each.truth, each.prediction) for each in clips)
     growth = f"{long.seconds / short.seconds:.1f}× the time, {long.mib - short.mib:+.0f} MiB"

@@ -7,10 +7,11 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
+Name = TypeVar("Name")
 VOSMETER = str(Path(sys.executable).with_name("vosmeter"))
 _RIVAL = """
 import sys
@@ -67,6 +68,12 @@ def call(job: Callable[[], object]) -> Cost:
     before, started = memory_mib("VmRSS"), time.perf_counter()
     job()
     return Cost(time.perf_counter() - started, memory_mib("VmHWM") - before)
+
+
+def in_turns(jobs: Mapping[Name, Callable[[], object]], repeats: int) -> dict[Name, float]:
+    """Each job's median seconds. They take turns, so that a slow spell of the machine falls on all."""
+    rounds = [{name: call(job).seconds for name, job in jobs.items()} for _ in range(repeats)]
+    return {name: statistics.median(each[name] for each in rounds) for name in jobs}
 
 
 def in_client(job: str, *arguments: object) -> Any:

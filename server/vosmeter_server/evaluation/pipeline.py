@@ -21,7 +21,7 @@ _TURN_SECONDS = 0.01
 # A count without scores only keeps frames coming, and a message costs as much as a frame. So counts add up.
 _COUNT_FRAMES, _COUNT_SECONDS = 64, 0.1
 # Frames that wait are measured together, a few milliseconds' worth. The pixels also bound a batch's memory.
-_BATCH_FRAMES, _BATCH_FRAMES_WITH_T, _BATCH_PIXELS = 16, 4, 2**24
+_BATCH_FRAMES, _BATCH_FRAMES_WITH_T, _BATCH_PIXELS = 32, 8, 2**24
 
 
 @dataclass(slots=True)
