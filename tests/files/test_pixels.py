@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import cv2
 import numpy as np
 import pytest
 
@@ -250,3 +251,23 @@ def test_the_same_files_are_scored_with_a_warning(tmp_path, truth, prediction):
         result = evaluate(truth, same)
         assert (result.j_and_f, result.warnings) == (1, ("the truth and the prediction are the same files",))
     assert evaluate(truth, prediction).warnings == ()
+
+
+@pytest.mark.parametrize("protocol", [None, "davis2016", "sav"])
+@pytest.mark.parametrize("blur", [3, 9])
+def test_feathered_truth_is_not_many_objects(tmp_path, protocol, blur):
+    discs = [cv2.circle(np.zeros((90, 120), np.uint8), (40 + at, 45), 30, 255, -1) for at in range(4)]
+    feathered = [cv2.GaussianBlur(each, (blur, blur), 0) for each in discs]
+    truth = save(tmp_path / "t", feathered, encoded)
+    prediction = save(tmp_path / "p", [(each > 127).astype(np.uint8) for each in feathered])
+    found = problems(truth, prediction, protocol=protocol)[0]
+    assert (found.reason, found.path) == (Reason.NOT_LABELS, f"{truth}/00000.png")
+    assert evaluate(truth, prediction, protocol, threshold=0.5).j.mean == 1
+
+
+def test_many_thin_or_bright_ids_in_grey_truth_are_objects(tmp_path):
+    thin = np.arange(200, 220, dtype=np.uint8)[None].repeat(8, axis=0)
+    beside_void = np.hstack([thin.repeat(4, axis=1), np.full((8, 50), 255, np.uint8)])
+    for name, labels in {"thin": thin, "void": beside_void}.items():
+        truth = save(tmp_path / name, [labels] * 3, encoded)
+        assert len(evaluate(truth, truth, "vost").objects) == 20

@@ -112,7 +112,7 @@ def converted(
 
 
 def converted_truth(files: SequenceFiles, conversions: Conversions, done: set[str]) -> SequenceFiles:
-    """Truth is converted only if it could not be read otherwise: its mask is its alpha, or it is JPEG."""
+    """Truth is converted only if it could not be read otherwise: an alpha mask, JPEG, or feathered."""
     if conversions.threshold is None and conversions.channel is None:
         return files
     from vosmeter.files.pixels import is_unreadable_as_labels

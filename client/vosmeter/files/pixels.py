@@ -17,6 +17,7 @@ from vosmeter_common.masks.decoding import decode
 from vosmeter_common.masks.encodings import LabelMap, Mask, Png, Runs
 from vosmeter_common.masks.grouping import check_size
 from vosmeter_common.masks.png import png_size
+from vosmeter_common.masks.reading import is_feathered
 
 _JPEG_START = b"\xff\xd8\xff"
 _DEPTH_BYTE = 24
@@ -48,7 +49,11 @@ def convert(mask: Mask, *, alpha: bool, threshold: float | None, size: Size | No
 def is_unreadable_as_labels(files: SequenceFiles) -> bool:
     try:
         mask = first_mask(files.read(files.frames[0]))
-        return isinstance(mask, Png) and (_is_jpeg(mask.data) or _has_varying_alpha(_opened(mask.data)))
+        return isinstance(mask, Png) and (
+            _is_jpeg(mask.data)
+            or _has_varying_alpha(_opened(mask.data))
+            or is_feathered(decode(LabelMap(mask)))
+        )
     except VosmeterError:
         return False
 

@@ -15,6 +15,7 @@ from vosmeter_common.protocols import Objects, Protocol, Value255
 # A bright grey mask with more values than this is soft, whatever ids the truth goes on to have.
 _MOST_GREY_LABELS = 16
 _FEWEST_SOFT_STEPS = 4
+_FEWEST_TRUE_RIMS = 8
 _RIM_PIXELS = 3  # the mean length of its runs is below this
 
 
@@ -80,6 +81,8 @@ class Reading:
             raise refusal(Reason.UNKNOWN_COLOURS, cause)
         if side == "prediction":
             return
+        if is_feathered(decoded):
+            raise smoothed(ids)
         if self.kind is None and ids:
             self.kind = (
                 TruthKind.LABELS if self._labelled else truth_kind(ids, decoded.source, self._protocol)
@@ -170,9 +173,22 @@ def _is_soft_matte(decoded: Decoded) -> bool:
     """Without truth to compare with: it reaches white in many steps, or its greys are mostly thin rims."""
     if not looks_smoothed(decoded, _FEWEST_SOFT_STEPS - 1):
         return False
-    ids, table = decoded.shapes.ids, decoded.shapes.table
+    ids = decoded.shapes.ids
+    return (len(ids) > _MOST_GREY_LABELS and ids[-1] in (254, 255)) or _is_mostly_rims(decoded.shapes)
+
+
+def is_feathered(decoded: Decoded) -> bool:
+    """A file with one bright shape in rims of many greys. Truth may have any ids, so no less will do."""
+    if decoded.source is Source.ARRAY or not looks_smoothed(decoded, _FEWEST_TRUE_RIMS):
+        return False
+    areas = decoded.shapes.table[:, AREA]
+    return bool(areas.argmax() == len(areas) - 1) and _is_mostly_rims(decoded.shapes)
+
+
+def _is_mostly_rims(shapes: Shapes) -> bool:
+    table = shapes.table
     rims = np.count_nonzero(table[:, AREA] < _RIM_PIXELS * (table[:, END_RUN] - table[:, FIRST_RUN]))
-    return (len(ids) > _MOST_GREY_LABELS and ids[-1] in (254, 255)) or bool(2 * rims > len(ids))
+    return bool(2 * rims > len(table))
 
 
 def _in_colour(decoded: Decoded) -> Decoded:
