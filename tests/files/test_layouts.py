@@ -1,5 +1,8 @@
 """Names, wrappers, zips and links; and what is missing."""
 
+import itertools
+import zipfile
+
 import numpy as np
 import pytest
 
@@ -215,3 +218,19 @@ def test_a_missing_frame_does_not_hide_an_unknown_id(tmp_path, truth):
     (prediction / "bear/00001.png").unlink()
     found = [(each.reason, each.frame) for each in problems(truth, prediction)]
     assert found == [(Reason.MISSING_FRAME, 1), (Reason.UNKNOWN_ID, 2)]
+
+
+@pytest.mark.parametrize(("system", "encoding"), [(3, "utf-8"), (19, "utf-8"), (0, "cp437")])
+def test_a_zip_that_does_not_flag_its_names_as_utf_8_has_them_in_its_makers_encoding(
+    tmp_path, system, encoding
+):
+    stored = "bär-café".encode(encoding)
+    stand_in = "x" * len(stored)  # zipfile itself would set the flag
+    path = tmp_path / "p.zip"
+    with zipfile.ZipFile(path, "w") as archive:
+        for sequence, (number, mask) in itertools.product((stand_in, "dog"), enumerate(PREDICTION)):
+            entry = zipfile.ZipInfo(f"{sequence}/{number}.png")
+            entry.create_system = system
+            archive.writestr(entry, palette_png(mask))
+    path.write_bytes(path.read_bytes().replace(stand_in.encode(), stored))
+    assert j_of(evaluate(save(tmp_path / "t", {"bär-café": TRUTH, "dog": TRUTH}), path)) == CLEAN * 2

@@ -10,6 +10,7 @@ from vosmeter_common.datasets.tree import Listing, Tree, check_file_size, is_jun
 from vosmeter_common.errors import Reason, refusal
 
 _ENTRY_SIGNATURE, _LEAST_ENTRY_BYTES = b"PK\x01\x02", 46
+_UTF_8_FLAG, _UNIX_SYSTEMS = 0x800, (3, 19)
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 # zipfile puts no bound on what it inflates from bzip2 and LZMA.
 _BOUNDED_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
@@ -55,7 +56,7 @@ class ZipTree(Tree):
         folders: dict[str, str | None] = {}
         for entry in entries:
             # Some Windows tools write backslashes.
-            inner, _, name = entry.filename.replace("\\", "/").rpartition("/")
+            inner, _, name = _name_of(entry).replace("\\", "/").rpartition("/")
             if inner not in folders:
                 folders[inner] = self._add_folder(inner)
             folder = folders[inner]
@@ -79,6 +80,13 @@ class ZipTree(Tree):
                 self._listings[parent].folders.append(name)
         _check(self._path, len(self._listings) - 1, limits.MAX_FOLDERS, "folders or more")
         return folder
+
+
+def _name_of(entry: zipfile.ZipInfo) -> str:
+    """macOS and Linux store a name's own bytes, and often no flag, in which case zipfile reads code page 437."""
+    if entry.flag_bits & _UTF_8_FLAG or entry.create_system not in _UNIX_SYSTEMS:
+        return entry.filename
+    return entry.filename.encode("cp437").decode(errors="surrogateescape")
 
 
 class _GuardedFile(io.BufferedReader):
