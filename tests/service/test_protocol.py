@@ -11,6 +11,7 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from tests.support import png_writer
 from tests.support.cli import run_cli
+from tests.support.png_writer import png_of
 from tests.support.servers import Server, eventually
 from tests.support.streams import (
     Request,
@@ -131,10 +132,18 @@ def test_overload_is_a_quick_refusal_while_health_answers_and_a_cancelled_stream
         for each in held:
             each.cancel()
         eventually(lambda: small_server.metric("vosmeter_open_sequences") == 0)
-        assert (
-            reason_of(converse(channel, [config(), frame(0, raw(square(shape=(1100, 1000))))])[1])
-            == "overloaded"
-        )
+        assert converse(channel, WHOLE)[1].code() is StatusCode.OK
+
+
+def test_a_batch_past_the_queues_limit_is_refused_only_while_others_wait(small_server):
+    large = raw(square(shape=(1100, 1000)))
+    slow = Mask(png=png_of(np.indices((2000, 2000)).sum(0) % 2, 1))
+    with grpc.insecure_channel(small_server.address) as channel:
+        eventually(lambda: small_server.metric("vosmeter_open_sequences") == 0)
+        alone = [config(), *(frame(number, large, large) for number in range(3)), finish(3)]
+        assert converse(channel, alone)[1].code() is StatusCode.OK
+        behind = [config(), *(frame(number, slow, slow) for number in range(10)), frame(10, large, large)]
+        assert reason_of(converse(channel, behind)[1]) == "overloaded"
         assert converse(channel, WHOLE)[1].code() is StatusCode.OK
 
 

@@ -29,7 +29,8 @@ class Capacity:
     metrics: Metrics
     idle_seconds: float
     free_streams: int
-    free_bytes: int
+    most_bytes: int
+    queued_bytes: int = 0
 
 
 class Exchange:
@@ -84,7 +85,7 @@ class Exchange:
     def _release(self, count: int) -> None:
         freed = sum(self._unanswered.popleft() for _ in range(count))
         self._unanswered_bytes -= freed
-        self._capacity.free_bytes += freed
+        self._capacity.queued_bytes -= freed
         self._has_room.set()
 
     async def _read(self, requests: Requests) -> None:
@@ -130,11 +131,13 @@ class Exchange:
             raise refusal(Reason.MESSAGE_TOO_LARGE, cause, sequence=self._name)
         frames = [load_frame(message, self._name) for message in batch.frames]
         sizes = [frame.nbytes for frame in frames]
-        if (nbytes := sum(sizes)) > self._capacity.free_bytes:
+        nbytes, queued = sum(sizes), self._capacity.queued_bytes
+        # An empty queue takes any batch, or one larger than the limit would be tried again for ever.
+        if queued and queued + nbytes > self._capacity.most_bytes:
             raise refusal(
                 Reason.OVERLOADED, "too many masks wait to be scored; try again", sequence=self._name
             )
-        self._capacity.free_bytes -= nbytes
+        self._capacity.queued_bytes += nbytes
         self._capacity.metrics.mask_bytes.inc(nbytes)
         self._unanswered += sizes
         self._unanswered_bytes += nbytes
