@@ -117,6 +117,9 @@ class ClientShell(abc.ABC, Generic[Opened]):
         on_scores: OnScores | None = None,
     ) -> Opened:
         """Open one sequence. docs/sdk.md explains each option."""
+        cuts = tuple(map(operator.index, cuts))
+        if cuts and not flicker:
+            raise refusal(Reason.BAD_OPTION, "cuts bear on flicker alone; pass flicker=True", sequence=name)
         config = SequenceConfig(
             name,
             protocol,
@@ -125,7 +128,7 @@ class ClientShell(abc.ABC, Generic[Opened]):
             tolerance,
             None if objects is None else tuple(map(operator.index, objects)),
             labelled=labelled,
-            flicker=FlickerOptions(tuple(map(operator.index, cuts))) if flicker else None,
+            flicker=FlickerOptions(cuts) if flicker else None,
             dataset=dataset,
         )
         return self.open(config, on_scores)

@@ -174,3 +174,8 @@ def test_the_asyncio_api_takes_the_same_arguments_and_defaults(name):
         return {each: inspect.signature(member).parameters for each, member in members if each[0] != "_"}
 
     assert parameters(awaitable if name == "Run" else vosmeter.aio) == parameters(vosmeter) != {}
+
+
+def test_cuts_without_flicker_are_refused_and_not_ignored(client):
+    with pytest.raises(vosmeter.InvalidInputError, match="flicker=True"):
+        client.sequence("clip", cuts=[40])
