@@ -1,6 +1,7 @@
 import pytest
 
 import vosmeter
+from tests.support.postgres import Postgres
 from tests.support.servers import Server
 
 
@@ -19,3 +20,9 @@ def client(request):
         else vosmeter.embedded() as opened
     ):
         yield opened
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as cluster:
+        yield cluster

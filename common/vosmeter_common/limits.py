@@ -13,7 +13,7 @@ MAX_MESSAGE_BYTES = 64 * 2**20
 MAX_BATCH_FRAMES = 10_000
 MAX_NAME_LENGTH = 256
 
-# Files. docs/mask-files.md lists these.
+# Files.
 MAX_FILE_BYTES = 64 * 2**20
 MAX_NESTING = 100
 MAX_FOLDERS = 200_000

@@ -2,14 +2,7 @@ import pytest
 
 import vosmeter
 from tests.cluster.clips import clips, scores, write
-from tests.support.postgres import Postgres
 from vosmeter_common.tokens import Caller, Role, add_token
-
-
-@pytest.fixture(scope="session")
-def postgres():
-    with Postgres() as cluster:
-        yield cluster
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

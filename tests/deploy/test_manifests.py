@@ -13,7 +13,6 @@ import yaml
 import vosmeter
 from tests.deploy.replay import instructions
 from tests.support.cli import run_cli
-from tests.support.postgres import Postgres
 from tests.support.programs import DEPLOY, output_of, replaced, write_certificate
 from tests.support.servers import Server
 from vosmeter.clips import Clip
@@ -71,12 +70,6 @@ def test_the_resources_agree_with_each_other_and_with_the_image(variant):
     assert {name.removeprefix("VOSMETER_").lower() for name in env} <= Settings.model_fields.keys()
     drain = float(env["VOSMETER_DRAIN_DELAY_SECONDS"]) + float(env["VOSMETER_DRAIN_SECONDS"])
     assert drain + 5 <= pod["terminationGracePeriodSeconds"]
-
-
-@pytest.fixture(scope="module")
-def postgres():
-    with Postgres() as cluster:
-        yield cluster
 
 
 def save_clips(truth, prediction):
