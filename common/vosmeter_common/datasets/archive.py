@@ -83,7 +83,7 @@ class ZipTree(Tree):
 
 
 def _name_of(entry: zipfile.ZipInfo) -> str:
-    """macOS and Linux store a name's own bytes, and often no flag, in which case zipfile reads code page 437."""
+    """macOS and Linux store a name's own bytes, often without the flag; zipfile then reads cp437."""
     if entry.flag_bits & _UTF_8_FLAG or entry.create_system not in _UNIX_SYSTEMS:
         return entry.filename
     return entry.filename.encode("cp437").decode(errors="surrogateescape")
