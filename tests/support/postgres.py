@@ -56,10 +56,11 @@ class Postgres:
         return f"postgresql://vosmeter:{PASSWORD}@127.0.0.1:{self._port}/{name}"
 
     def _run(self, program, *args):
+        # Not subprocess's `user`: that forks, and gRPC's fork handlers can crash while a replica dies.
+        switch = ["/usr/bin/setpriv", "--reuid", self._user] if self._user else []
         done = subprocess.run(
-            [self._bin / program, *args],
+            [*switch, self._bin / program, *args],
             cwd=self._home,
-            user=self._user,
             env={"PGPASSWORD": PASSWORD, "LC_ALL": "C.UTF-8"},
             capture_output=True,
             text=True,
