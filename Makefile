@@ -34,7 +34,7 @@ endef
 
 fuzz: .venv/dev
 	$(BIN)/python -m pip install --quiet atheris
-	for target in png runs coco_runs; do $(BIN)/python -m tests.fuzz $$target -runs=350000 $(ARGS) || exit; done
+	for target in png png_forms runs coco_runs; do $(BIN)/python -m tests.fuzz $$target -runs=350000 $(ARGS) || exit; done
 	$(BIN)/python -m tests.fuzz messages -runs=10000 $(ARGS)
 	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest tests/measures/test_region_and_contour.py -k 'not remote'
 

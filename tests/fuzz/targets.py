@@ -50,7 +50,12 @@ def png(data):
         while len(row) <= size:
             row += bytes([take()]) * (1 + take() % 3) + bytes([take() % 4 // 3]) * (take() % 100)
         scanlines += row[: size + 1]
-    compressed = bytearray(zlib.compress(scanlines[: len(scanlines) - (damage == 1)] + bytes(damage == 2), 1))
+    scanlines = scanlines[: len(scanlines) - (damage == 1)] + bytes(damage == 2)
+    deflater, cut = zlib.compressobj(take() % 10, wbits=9 + take() % 7, strategy=take() % 5), take() * 4
+    compressed = bytearray(
+        deflater.compress(scanlines[:cut]) + deflater.flush(zlib.Z_SYNC_FLUSH * (take() % 2))
+    )
+    compressed += deflater.compress(scanlines[cut:]) + deflater.flush()
     if damage == 3:
         compressed[take() % len(compressed)] ^= take()
     header = (height, width, take() % 17, take() % 7) if damage == 4 else (height, width, depth, colour_type)
@@ -63,6 +68,24 @@ def png(data):
     elif (pixels := np.asarray(Image.open(io.BytesIO(file)))).ndim == 2:
         is_stretched = header[3] == png_writer.GREY and header[2] in (2, 4)
         assert np.array_equal(labels, pixels // (255 // (2 ** header[2] - 1)) if is_stretched else pixels)
+
+
+def png_forms(data):
+    """Those that go through Pillow, with equal channels and an opaque alpha."""
+    take = functools.partial(next, endless(data))
+    height, width, depth, interlaced = 1 + take() % 9, 1 + take() % 9, 8 << take() % 2, take() % 2
+    colour_type = (png_writer.GREY, png_writer.GREY_ALPHA, png_writer.RGB, png_writer.RGBA)[take() % 4]
+    values = [0, take(), (take() << 8 | take()) % 2**depth]
+    labels = np.array([values[take() % 3] for _ in range(height * width)]).reshape(height, width)
+    pixels = np.dstack([labels] * png_writer.CHANNELS[colour_type])
+    if colour_type in (png_writer.GREY_ALPHA, png_writer.RGBA):
+        pixels[..., -1] = 2**depth - 1
+    scanlines = bytearray(png_writer.scanlines_of(pixels, depth, [take() % 5, take() % 5], interlaced))
+    for _ in range(damage := take() % 4 // 2):
+        scanlines[take() % len(scanlines)] ^= take()
+    file = png_writer.container(height, width, depth, colour_type, zlib.compress(scanlines), interlaced)
+    found = decoded(Png(file))
+    assert damage or np.array_equal(found, labels)
 
 
 def runs(data):
@@ -147,4 +170,4 @@ def messages(data):
         assert not any(each.HasField("summary") for each in responses)
 
 
-TARGETS = {each.__name__: each for each in (png, runs, coco_runs, messages)}
+TARGETS = {each.__name__: each for each in (png, png_forms, runs, coco_runs, messages)}

@@ -22,7 +22,13 @@ with RESOURCES:
 
 @pytest.mark.parametrize(
     ("target", "inputs", "bounds_checks"),
-    [("png", 4_000, "1"), ("runs", 4_000, "1"), ("coco_runs", 4_000, "1"), ("messages", 400, None)],
+    [
+        ("png", 4_000, "1"),
+        ("png_forms", 2_000, "1"),
+        ("runs", 4_000, "1"),
+        ("coco_runs", 4_000, "1"),
+        ("messages", 400, None),
+    ],
 )
 def test_no_crash_and_no_silent_difference(target, inputs, bounds_checks):
     variables = os.environ | ({"NUMBA_BOUNDSCHECK": bounds_checks} if bounds_checks else {})

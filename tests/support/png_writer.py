@@ -38,7 +38,11 @@ def filtered(pixels, depth, filters):
     return np.hstack([kinds, rows - predicted]).astype(np.uint8).tobytes()
 
 
-def png_of(pixels, depth=8, colour_type=PALETTE, filters=(0,), interlaced=False):
+def scanlines_of(pixels, depth, filters, interlaced):
     passes = [pixels[r::down, c::across] for r, c, down, across in ADAM7] if interlaced else [pixels]
-    scanlines = b"".join(filtered(each, depth, filters) for each in passes if each.size)
+    return b"".join(filtered(each, depth, filters) for each in passes if each.size)
+
+
+def png_of(pixels, depth=8, colour_type=PALETTE, filters=(0,), interlaced=False):
+    scanlines = scanlines_of(pixels, depth, filters, interlaced)
     return container(*pixels.shape[:2], depth, colour_type, zlib.compress(scanlines), interlaced)

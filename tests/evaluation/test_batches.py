@@ -1,0 +1,59 @@
+"""Frames that wait are measured together. How they fall into batches must change nothing."""
+
+import numpy as np
+import pytest
+
+import vosmeter
+from tests.support.masks import random_labels
+from tests.support.png_writer import png_of
+from vosmeter_common.masks.arrays import label_map
+from vosmeter_common.masks.encodings import LabelMap, ObjectMasks, Png
+from vosmeter_common.stream import Frame, SequenceConfig
+from vosmeter_server.evaluation import SequenceEvaluator, pipeline
+
+
+def encoded(rng, labels):
+    by_object = ObjectMasks({each: Png(png_of(labels == each, 1)) for each in (1, 2, 3)})
+    return [label_map(labels), LabelMap(Png(png_of(labels))), by_object][rng.integers(3)]
+
+
+def shuffled_with_repeats(rng, count=70):
+    first = np.arange(4, dtype=np.uint8).repeat(10)[None].repeat(30, axis=0)
+    pairs = [[first, first]] + [
+        [random_labels(rng, 30, 40, (1, 2, 3)) for _ in "pt"] for _ in range(count - 1)
+    ]
+    numbers = rng.permutation([*range(count), *rng.integers(count, size=10)]).tolist()
+    return [Frame(number, *(encoded(rng, each) for each in pairs[number])) for number in numbers]
+
+
+@pytest.mark.parametrize("measures", [("J", "F"), ("J", "F", "T")])
+def test_scores_and_results_are_those_of_one_frame_at_a_time(client, measures):
+    rng, config = np.random.default_rng(0), SequenceConfig("clip", measures=measures, frames=tuple(range(70)))
+    for _ in range(3):
+        frames, evaluator, answers = shuffled_with_repeats(rng), SequenceEvaluator(config), []
+        with client.open(config, answers.append) as sequence:
+            sequence.add_frames(frames)
+        assert answers == [evaluator.add(frame) for frame in frames]
+        assert sequence.result == evaluator.finish()
+
+
+def test_the_frames_before_a_bad_one_are_answered_and_none_after_it(client):
+    frames, answers = shuffled_with_repeats(np.random.default_rng(1)), []
+    frames[20].prediction = LabelMap(Png(b"no image"))
+    with (
+        pytest.raises(vosmeter.InvalidInputError, match=f"frame {frames[20].number},"),
+        client.sequence("clip", on_scores=answers.append) as sequence,
+    ):
+        sequence.add_frames(frames)
+    assert [each.frame for each in answers] == [each.number for each in frames[:20]]
+
+
+def test_a_batch_is_bounded_by_the_pixels_that_its_masks_claim(monkeypatch):
+    sizes, measure = [], SequenceEvaluator.measure
+    monkeypatch.setattr(
+        SequenceEvaluator, "measure", lambda self, works: sizes.append(len(works)) or measure(self, works)
+    )
+    masks = LabelMap(Png(png_of(np.ones((1000, 1000), np.uint8), 1)))
+    with vosmeter.embedded(workers=1) as client, client.sequence("clip", measures="J") as sequence:
+        sequence.add_frames([Frame(number, masks, masks) for number in range(40)])
+    assert max(sizes) == pipeline._BATCH_PIXELS // 2_000_000
