@@ -5,8 +5,10 @@ import pytest
 
 import vosmeter
 from tests.support.masks import random_labels
-from tests.support.png_writer import png_of
+from tests.support.png_writer import RGB, png_of
+from tests.support.streams import square
 from vosmeter_common.masks.arrays import label_map
+from vosmeter_common.masks.colours import palette_colour
 from vosmeter_common.masks.encodings import LabelMap, ObjectMasks, Png
 from vosmeter_common.stream import Frame, SequenceConfig
 from vosmeter_server.evaluation import SequenceEvaluator, pipeline
@@ -57,3 +59,36 @@ def test_a_batch_is_bounded_by_the_pixels_that_its_masks_claim(monkeypatch):
     with vosmeter.embedded(workers=1) as client, client.sequence("clip", measures="J") as sequence:
         sequence.add_frames([Frame(number, masks, masks) for number in range(40)])
     assert max(sizes) == pipeline._BATCH_PIXELS // 2_000_000
+
+
+def in_colour(*ids):
+    labels = np.zeros((30, 40), np.uint8)
+    for place, each in enumerate(ids):
+        labels[3 : 12 + 5 * len(ids), 2 + 10 * place : 10 + 10 * place] = each
+    return LabelMap(Png(png_of(np.array([palette_colour(each) for each in range(64)])[labels], 8, RGB)))
+
+
+@pytest.mark.parametrize("protocol", ["davis2016", "sav"])
+def test_greys_that_a_later_frame_shows_to_be_colours_are_read_as_one_frame_at_a_time(protocol):
+    truth, answers = label_map(square(shape=(30, 40))), []
+    ids = [(7,), (7,), (7, 56), (7,), (7,), (7, 1), (1,), (7,)]
+    frames = [Frame(number, in_colour(*each), truth) for number, each in enumerate(ids)]
+    config = SequenceConfig("clip", protocol, frames=tuple(range(len(ids))))
+    with vosmeter.embedded(workers=1) as client, client.open(config, answers.append) as sequence:
+        sequence.add_frames(frames)
+    evaluator = SequenceEvaluator(config)
+    assert answers == [evaluator.add(frame) for frame in frames]
+    assert {late.frame for late in answers[5].late_t} == {1, 2, 3, 4}
+    assert sequence.result == evaluator.finish()
+
+
+def test_a_limit_is_passed_on_the_same_frame_however_long_its_neighbours_take_to_decode():
+    dot = label_map(square()).mask
+    ids = [range(1, 2), range(1, 1020), range(2000, 2010)]
+    frames = [
+        Frame(number, ObjectMasks(dict.fromkeys(each, dot)), LabelMap(dot)) for number, each in enumerate(ids)
+    ]
+    evaluator = SequenceEvaluator(SequenceConfig("clip", measures=("J",)))
+    evaluator.add(frames[0])
+    evaluator.measure(works := [evaluator.admit(frame) for frame in frames[1:]])
+    assert [bool(work.problems) for work in works] == [False, True]

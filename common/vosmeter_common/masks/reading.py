@@ -50,6 +50,7 @@ class Reading:
 
     def __init__(self, protocol: Protocol, kind: TruthKind | None, *, labelled: bool, hidden: bool) -> None:
         self.kind = kind
+        self.has_seen_all = False
         self._protocol = protocol
         self._merges = protocol.objects is Objects.MERGED
         self._labelled = labelled
@@ -93,7 +94,7 @@ class Reading:
 
     def is_certain(self, prediction: Decoded | None, truth: Decoded | None) -> bool:
         """Whether no later frame can change what this one means."""
-        if self.kind is None and prediction is not None:
+        if self.kind is None and prediction is not None and not self.has_seen_all:
             is_same_either_way = (
                 not looks_smoothed(prediction) if self._merges else prediction.shapes.ids == [1]
             )
@@ -149,12 +150,14 @@ class Reading:
     def _may_be_colour(self, side: Side, decoded: Decoded | None) -> bool:
         if decoded is None or decoded.source is not Source.COLOURLESS or not decoded.shapes.ids:
             return False
-        return not self._seen[side].is_coloured and self._seen[side].plain_grey is None
+        return not (self.has_seen_all or self._seen[side].is_coloured) and self._seen[side].plain_grey is None
 
     def _refuse_if_smoothed(self, number: int, prediction: Decoded) -> None:
         if self._hidden:
             if self._merges:
                 refuse_smoothed(prediction)
+        elif self._may_be_colour("prediction", prediction):
+            return  # it is read again once that is known
         elif self.kind is TruthKind.BINARY:
             refuse_smoothed(prediction)
         elif self.kind is TruthKind.ABSENT:

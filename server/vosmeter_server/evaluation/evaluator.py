@@ -131,9 +131,9 @@ class SequenceEvaluator:
         else:
             self._uncertain.append(work)
             self._uncertain_bytes += self._nbytes(work)
-        if self._uncertain and self._knowledge != (knowledge := self._meter.reading.knowledge):
-            self._knowledge = knowledge
-            self._settle_uncertain(answer, finally_=False)
+        if self._knowledge != work.knowledge:
+            self._knowledge = work.knowledge
+            self._settle_uncertain(answer)
         if self._live and answer:
             self._live.add_means(answer)
         watchers = (self._meter.chain, self._meter.flicker)
@@ -164,10 +164,10 @@ class SequenceEvaluator:
         ):
             self._live.add_pair(answer, self._meter.timeline.number(later), chain.pairs[later], counts=counts)
 
-    def _settle_uncertain(self, answer: FrameScores | None, *, finally_: bool) -> None:
+    def _settle_uncertain(self, answer: FrameScores | None) -> None:
         waiting, self._uncertain = self._uncertain, []
         for work in waiting:
-            work.is_certain = finally_ or self._meter.reading.is_certain(work.prediction, work.truth)
+            work.is_certain = self._meter.reading.is_certain(work.prediction, work.truth)
             if not work.is_certain:
                 self._uncertain.append(work)
                 continue
@@ -195,7 +195,8 @@ class SequenceEvaluator:
                 self.add(Frame(number))
         if not self._fingerprints and timeline.declared is None:
             raise refusal(Reason.NOTHING_TO_SCORE, "nothing to score: no frame was sent")
-        self._settle_uncertain(None, finally_=True)
+        self._meter.reading.has_seen_all = True
+        self._settle_uncertain(None)
         numbers = timeline.whole(self._fingerprints)
         needed = timeline.needing_prediction(numbers) if self._has_truth else ()
         # Without all of the truth, or with no good prediction, the protocol's complaints would be false.

@@ -23,6 +23,9 @@ from vosmeter_server.evaluation.roster import check_proposals, unknown_id
 from vosmeter_server.evaluation.timeline import Timeline
 from vosmeter_server.measures.frame import Comparison, compare
 
+# The truth goes first, so that a size that differs is blamed on the prediction.
+_SIDES: tuple[Side, Side] = "truth", "prediction"
+
 
 @dataclass(slots=True)
 class Work:
@@ -38,6 +41,8 @@ class Work:
     entry: Entry | None = None
     watched: tuple[Shapes | None, Shapes | None] = None, None
     """The prediction and the truth as T sees them."""
+    knowledge: object = None
+    """The reading's, when it had learnt this frame."""
     is_certain: bool = True
     problems: list[Problem] = field(default_factory=list)
 
@@ -79,35 +84,44 @@ class Meter:
         )
 
     def measure(self, works: Sequence[Work]) -> Costs:
+        """Only kernel calls run in lockstep. What a frame teaches is learnt in the order given."""
         started = time.perf_counter()
-        together(map(self._decode_both, works))
-        decoded = time.perf_counter()
-        together(map(self._compare, works))
+        decoded: list[dict[Side, Decoded | VosmeterError]] = [{} for _ in works]
+        together(map(self._decode, works, decoded))
+        all_decoded = time.perf_counter()
+        together(map(self._learn_and_compare, works, decoded))
         compared = time.perf_counter()
         for work in works:
             self._watch(work)
-        return Costs(decoded - started, compared - decoded, time.perf_counter() - compared)
+        return Costs(all_decoded - started, compared - all_decoded, time.perf_counter() - compared)
 
     def score_again(self, work: Work) -> None:
         """An uncertain frame has had J and F alone, by what was known then."""
         alone(self._compare(work))
         self._watch(work)
 
-    def _decode_both(self, work: Work) -> Steps[None]:
-        # The truth goes first, so that a size that differs is blamed on the prediction.
-        work.truth = yield from self._decode(work, "truth")
-        work.prediction = yield from self._decode(work, "prediction")
-        work.is_certain = self.reading.is_certain(work.prediction, work.truth)
+    def _decode(self, work: Work, decoded: dict[Side, Decoded | VosmeterError]) -> Steps[None]:
+        for side, masks in zip(_SIDES, (work.frame.truth, work.frame.prediction), strict=True):
+            try:
+                if side == "truth" and self._hosted:
+                    decoded[side] = self._hosted.read(work.frame.number)
+                elif masks is not None:
+                    decoded[side] = yield from decoding(masks)
+            except VosmeterError as error:
+                decoded[side] = error_of(error.problems)  # without the traceback, which holds the runs
 
-    def _decode(self, work: Work, side: Side) -> Steps[Decoded | None]:
-        masks = work.frame.truth if side == "truth" else work.frame.prediction
+    def _learn_and_compare(self, work: Work, decoded: dict[Side, Decoded | VosmeterError]) -> Steps[None]:
+        work.truth, work.prediction = [self._learn(work, side, decoded.get(side)) for side in _SIDES]
+        work.knowledge = self.reading.knowledge
+        work.is_certain = self.reading.is_certain(work.prediction, work.truth)
+        yield from self._compare(work)
+
+    def _learn(self, work: Work, side: Side, decoded: Decoded | VosmeterError | None) -> Decoded | None:
+        if not isinstance(decoded, Decoded):
+            if decoded is not None:
+                work.note(decoded, side)
+            return None
         try:
-            if side == "truth" and self._hosted:
-                decoded = self._hosted.read(work.frame.number)
-            elif masks is None:
-                return None
-            else:
-                decoded = yield from decoding(masks)
             self._check_size(decoded.shapes)
             self.reading.learn(side, decoded)
             if len(self.reading.stored_ids(side)) > MAX_OBJECTS:
