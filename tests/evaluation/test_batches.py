@@ -11,7 +11,8 @@ from vosmeter_common.masks.arrays import label_map
 from vosmeter_common.masks.colours import palette_colour
 from vosmeter_common.masks.encodings import LabelMap, ObjectMasks, Png
 from vosmeter_common.stream import Frame, SequenceConfig
-from vosmeter_server.evaluation import SequenceEvaluator, pipeline
+from vosmeter_server.evaluation import SequenceEvaluator
+from vosmeter_server.evaluation.meter import Costs
 
 
 def encoded(rng, labels):
@@ -50,15 +51,22 @@ def test_the_frames_before_a_bad_one_are_answered_and_none_after_it(client):
     assert [each.frame for each in answers] == [each.number for each in frames[:20]]
 
 
-def test_a_batch_is_bounded_by_the_pixels_that_its_masks_claim(monkeypatch):
+@pytest.mark.parametrize(("seconds_a_frame", "most"), [(1e-6, 8), (0.004, 3), (1, 1)])
+def test_a_batch_is_bounded_by_the_pixels_that_its_masks_claim_and_by_a_turn(
+    monkeypatch, seconds_a_frame, most
+):
     sizes, measure = [], SequenceEvaluator.measure
-    monkeypatch.setattr(
-        SequenceEvaluator, "measure", lambda self, works: sizes.append(len(works)) or measure(self, works)
-    )
+
+    def at_a_set_pace(evaluator, works):
+        sizes.append(len(works))
+        measure(evaluator, works)
+        return Costs(t_seconds=seconds_a_frame * len(works))
+
+    monkeypatch.setattr(SequenceEvaluator, "measure", at_a_set_pace)
     masks = LabelMap(Png(png_of(np.ones((1000, 1000), np.uint8), 1)))
     with vosmeter.embedded(workers=1) as client, client.sequence("clip", measures="J") as sequence:
         sequence.add_frames([Frame(number, masks, masks) for number in range(40)])
-    assert max(sizes) == pipeline._BATCH_PIXELS // 2_000_000
+    assert max(sizes) == most
 
 
 def in_colour(*ids):

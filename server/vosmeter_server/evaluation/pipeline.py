@@ -1,6 +1,7 @@
 """Runs one sequence's evaluator on the shared workers."""
 
 import logging
+import math
 import threading
 import time
 from collections import deque
@@ -20,8 +21,8 @@ logger = logging.getLogger("vosmeter.evaluation")
 _TURN_SECONDS = 0.01
 # A count without scores only keeps frames coming, and a message costs as much as a frame. So counts add up.
 _COUNT_FRAMES, _COUNT_SECONDS = 64, 0.1
-# Frames that wait are measured together, a few milliseconds' worth. The pixels also bound a batch's memory.
-_BATCH_FRAMES, _BATCH_FRAMES_WITH_T, _BATCH_PIXELS = 32, 8, 2**24
+# Frames that wait are measured together, a turn's worth at the last batch's pace. These bound its memory.
+_BATCH_FRAMES, _BATCH_PIXELS = 32, 2**24
 
 
 @dataclass(slots=True)
@@ -39,7 +40,7 @@ class Pipeline:
 
     def __init__(self, evaluator: SequenceEvaluator, workers: Workers, listener: Listener) -> None:
         self._evaluator, self._workers, self._listener = evaluator, workers, listener
-        self._batch_frames = _BATCH_FRAMES_WITH_T if "T" in evaluator.config.measures else _BATCH_FRAMES
+        self._batch_frames = 1
         self._taking = threading.Lock()
         self._queue: deque[tuple[Frame, float]] = deque()
         self._taken = self._busy = 0
@@ -121,6 +122,7 @@ class Pipeline:
                 if self._busy < self._workers.count:
                     self._recruit()
             costs = self._evaluator.measure(works)
+            self._batch_frames = min(_BATCH_FRAMES, math.ceil(len(works) * _TURN_SECONDS / sum(costs, 1e-9)))
             with self._committing:
                 self._measured[ticket] = works, waited, costs
                 self._commit_in_order()
