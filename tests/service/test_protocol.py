@@ -135,15 +135,26 @@ def test_overload_is_a_quick_refusal_while_health_answers_and_a_cancelled_stream
         assert converse(channel, WHOLE)[1].code() is StatusCode.OK
 
 
-def test_a_batch_past_the_queues_limit_is_refused_only_while_others_wait(small_server):
-    large = raw(square(shape=(1100, 1000)))
+def test_a_batch_past_the_queues_limit_is_refused_only_while_other_streams_wait(small_server):
+    large = raw(square(shape=(2000, 2000)))
     slow = Mask(png=png_of(np.indices((2000, 2000)).sum(0) % 2, 1))
+    behind_its_own = [
+        config(),
+        frame(0, slow, slow),
+        frame(1, large, large),
+        frame(2, large, large),
+        finish(3),
+    ]
     with grpc.insecure_channel(small_server.address) as channel:
         eventually(lambda: small_server.metric("vosmeter_open_sequences") == 0)
-        alone = [config(), *(frame(number, large, large) for number in range(3)), finish(3)]
-        assert converse(channel, alone)[1].code() is StatusCode.OK
-        behind = [config(), *(frame(number, slow, slow) for number in range(10)), frame(10, large, large)]
-        assert reason_of(converse(channel, behind)[1]) == "overloaded"
+        assert converse(channel, behind_its_own)[1].code() is StatusCode.OK
+        other = call(
+            channel, iter([config(), *(frame(number, slow, slow) for number in range(99)), finish(99)])
+        )
+        next(other)
+        assert reason_of(converse(channel, [config(), frame(0, large, large)])[1]) == "overloaded"
+        other.cancel()
+        eventually(lambda: small_server.metric("vosmeter_open_sequences") == 0)
         assert converse(channel, WHOLE)[1].code() is StatusCode.OK
 
 

@@ -132,8 +132,8 @@ class Exchange:
         frames = [load_frame(message, self._name) for message in batch.frames]
         sizes = [frame.nbytes for frame in frames]
         nbytes, queued = sum(sizes), self._capacity.queued_bytes
-        # An empty queue takes any batch, or one larger than the limit would be tried again for ever.
-        if queued and queued + nbytes > self._capacity.most_bytes:
+        # A stream that has the queue to itself would fare no better on another try.
+        if queued > self._unanswered_bytes and queued + nbytes > self._capacity.most_bytes:
             raise refusal(
                 Reason.OVERLOADED, "too many masks wait to be scored; try again", sequence=self._name
             )
