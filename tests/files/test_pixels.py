@@ -257,17 +257,20 @@ def test_the_same_files_are_scored_with_a_warning(tmp_path, truth, prediction):
 @pytest.mark.parametrize("blur", [3, 9])
 def test_feathered_truth_is_not_many_objects(tmp_path, protocol, blur):
     discs = [cv2.circle(np.zeros((90, 120), np.uint8), (40 + at, 45), 30, 255, -1) for at in range(4)]
-    feathered = [cv2.GaussianBlur(each, (blur, blur), 0) for each in discs]
+    feathered = [0 * discs[0], *(cv2.GaussianBlur(each, (blur, blur), 0) for each in discs)]
     truth = save(tmp_path / "t", feathered, encoded)
     prediction = save(tmp_path / "p", [(each > 127).astype(np.uint8) for each in feathered])
     found = problems(truth, prediction, protocol=protocol)[0]
-    assert (found.reason, found.path) == (Reason.NOT_LABELS, f"{truth}/00000.png")
-    assert evaluate(truth, prediction, protocol, threshold=0.5).j.mean == 1
+    assert (found.reason, found.path) == (Reason.NOT_LABELS, f"{truth}/00001.png")
+    assert evaluate(truth, prediction, protocol or "davis2016", threshold=0.5).j.mean == 1
 
 
-def test_many_thin_or_bright_ids_in_grey_truth_are_objects(tmp_path):
-    thin = np.arange(200, 220, dtype=np.uint8)[None].repeat(8, axis=0)
-    beside_void = np.hstack([thin.repeat(4, axis=1), np.full((8, 50), 255, np.uint8)])
-    for name, labels in {"thin": thin, "void": beside_void}.items():
-        truth = save(tmp_path / name, [labels] * 3, encoded)
-        assert len(evaluate(truth, truth, "vost").objects) == 20
+@pytest.mark.parametrize(
+    ("ids", "width", "gap"),
+    [(range(1, 21), 2, 0), (range(200, 220), 1, 0), (range(10, 250, 12), 1, 1), (range(10, 250, 12), 4, 0)],
+    ids=["poles", "bright", "particles", "wide"],
+)
+def test_many_thin_or_spread_ids_beside_a_void_in_grey_truth_are_objects(tmp_path, ids, width, gap):
+    row = [value for each in ids for value in [each] * width + [0] * gap] + [255] * 50
+    truth = save(tmp_path / "t", [np.array([row] * 8, np.uint8)] * 3, encoded)
+    assert len(evaluate(truth, truth, "vost").objects) == 20

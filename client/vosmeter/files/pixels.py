@@ -1,5 +1,6 @@
 """The conversions of one mask. What is still an image afterwards is judged by the usual rules for PNG."""
 
+import contextlib
 import io
 import struct
 from typing import Any
@@ -47,15 +48,16 @@ def convert(mask: Mask, *, alpha: bool, threshold: float | None, size: Size | No
 
 
 def is_unreadable_as_labels(files: SequenceFiles) -> bool:
-    try:
-        mask = first_mask(files.read(files.frames[0]))
-        return isinstance(mask, Png) and (
-            _is_jpeg(mask.data)
-            or _has_varying_alpha(_opened(mask.data))
-            or is_feathered(decode(LabelMap(mask)))
-        )
-    except VosmeterError:
-        return False
+    """Judged by the first frame that is not empty."""
+    with contextlib.suppress(VosmeterError):
+        for mask in (first_mask(files.read(number)) for number in files.frames):
+            if not isinstance(mask, Png):
+                break
+            if _is_jpeg(mask.data) or _has_varying_alpha(_opened(mask.data)):
+                return True
+            if (decoded := decode(LabelMap(mask))).shapes.ids:
+                return is_feathered(decoded)
+    return False
 
 
 def _is_jpeg(data: bytes) -> bool:

@@ -181,11 +181,14 @@ def _is_soft_matte(decoded: Decoded) -> bool:
 
 
 def is_feathered(decoded: Decoded) -> bool:
-    """A file with one bright shape in rims of many greys. Truth may have any ids, so no less will do."""
+    """A file with one bright shape that fades out. Truth may have any ids, so every sign must be there."""
     if decoded.source is Source.ARRAY or not looks_smoothed(decoded, _FEWEST_TRUE_RIMS):
         return False
-    areas = decoded.shapes.table[:, AREA]
-    return bool(areas.argmax() == len(areas) - 1) and _is_mostly_rims(decoded.shapes)
+    shapes = decoded.shapes
+    is_ramp = shapes.ids[0] < shapes.ids[-1] / 2 < shapes.ids[-2]
+    if not (is_ramp and shapes.table[:, AREA].argmax() == len(shapes.ids) - 1 and _is_mostly_rims(shapes)):
+        return False
+    return 2 * len(shapes.merged().runs) < len(shapes.runs)  # the greys lie side by side
 
 
 def _is_mostly_rims(shapes: Shapes) -> bool:
