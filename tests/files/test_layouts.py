@@ -1,7 +1,9 @@
 """Names, wrappers, zips and links; and what is missing."""
 
 import itertools
+import struct
 import zipfile
+import zlib
 
 import numpy as np
 import pytest
@@ -220,9 +222,12 @@ def test_a_missing_frame_does_not_hide_an_unknown_id(tmp_path, truth):
     assert found == [(Reason.MISSING_FRAME, 1), (Reason.UNKNOWN_ID, 2)]
 
 
-@pytest.mark.parametrize(("system", "encoding"), [(3, "utf-8"), (19, "utf-8"), (0, "cp437")])
+@pytest.mark.parametrize(
+    ("system", "encoding", "has_field"),
+    [(3, "utf-8", False), (3, "utf-8", True), (19, "utf-8", False), (0, "cp437", False)],
+)
 def test_a_zip_that_does_not_flag_its_names_as_utf_8_has_them_in_its_makers_encoding(
-    tmp_path, system, encoding
+    tmp_path, system, encoding, has_field
 ):
     stored = "bär-café".encode(encoding)
     stand_in = "x" * len(stored)  # zipfile itself would set the flag
@@ -231,6 +236,9 @@ def test_a_zip_that_does_not_flag_its_names_as_utf_8_has_them_in_its_makers_enco
         for sequence, (number, mask) in itertools.product((stand_in, "dog"), enumerate(PREDICTION)):
             entry = zipfile.ZipInfo(f"{sequence}/{number}.png")
             entry.create_system = system
+            if has_field and sequence == stand_in:  # Info-ZIP's Unicode Path
+                name = stored + f"/{number}.png".encode()
+                entry.extra = struct.pack("<HHBI", 0x7075, 5 + len(name), 1, zlib.crc32(name)) + name
             archive.writestr(entry, palette_png(mask))
     path.write_bytes(path.read_bytes().replace(stand_in.encode(), stored))
     assert j_of(evaluate(save(tmp_path / "t", {"bär-café": TRUTH, "dog": TRUTH}), path)) == CLEAN * 2

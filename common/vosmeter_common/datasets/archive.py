@@ -84,7 +84,8 @@ class ZipTree(Tree):
 
 def _name_of(entry: zipfile.ZipInfo) -> str:
     """macOS and Linux store a name's own bytes, often without the flag; zipfile then reads cp437."""
-    if entry.flag_bits & _UTF_8_FLAG or entry.create_system not in _UNIX_SYSTEMS:
+    has_unicode_field = entry.filename != entry.orig_filename  # Python 3.12 reads Info-ZIP's
+    if entry.flag_bits & _UTF_8_FLAG or has_unicode_field or entry.create_system not in _UNIX_SYSTEMS:
         return entry.filename
     return entry.filename.encode("cp437").decode(errors="surrogateescape")
 
