@@ -44,7 +44,7 @@ def _floor(masks: Input) -> None:
     """Reading and inflating every file on one core, and nothing else."""
     for _, files in masks.sequences():
         for data in (path.read_bytes() for pair in files for path in pair):
-            png._inflate(png._image_data(data), png._inflated_size(png._header(data)))
+            png._check_scanlines(png._image_data(data), png._header(data))
 
 
 def _stream(client: vosmeter.Client, arrays: Arrays) -> None:

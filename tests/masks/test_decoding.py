@@ -3,7 +3,7 @@ import zlib
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageFile
 from pycocotools import mask as coco
 
 from tests.support import png_writer
@@ -209,3 +209,16 @@ def test_pixels_deflated_with_a_preset_dictionary_are_corrupt():
     deflater = zlib.compressobj(zdict=bytes(8))
     with pytest.raises(InvalidInputError, match="corrupt"):
         shapes_in(Png(png_writer.container(1, 7, 8, GREY, deflater.compress(bytes(8)) + deflater.flush())))
+
+
+@pytest.mark.parametrize("interlaced", [False, True])
+@pytest.mark.parametrize("colour_type", [GREY, RGB])
+def test_an_unknown_filter_is_refused_even_where_pillow_is_told_to_pass_over_damage(
+    colour_type, interlaced, monkeypatch
+):
+    monkeypatch.setattr(ImageFile, "LOAD_TRUNCATED_IMAGES", True)
+    channels = png_writer.CHANNELS[colour_type]
+    rows = bytearray(png_writer.scanlines_of(np.ones((8, 8, channels), np.uint8), 8, [0], interlaced))
+    rows[-1 - 8 * channels] = 5
+    with pytest.raises(InvalidInputError, match="unknown filter"):
+        shapes_in(Png(png_writer.container(8, 8, 8, colour_type, zlib.compress(rows), interlaced)))

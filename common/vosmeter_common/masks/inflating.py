@@ -8,13 +8,9 @@ from zlib_ng import zlib_ng
 from vosmeter_common.native import Bytes, Int64s, Words, call_c, helper
 
 _LIBRARY = ctypes.CDLL(zlib_ng.__file__)
+_FUNCTIONS = [getattr(_LIBRARY, name, None) for name in ("zng_inflateInit_", "zng_inflate", "zng_inflateEnd")]
 ZLIB = np.array(
-    [
-        ctypes.cast(getattr(_LIBRARY, name), ctypes.c_void_p).value
-        for name in ("zng_inflateInit_", "zng_inflate", "zng_inflateEnd")
-        if hasattr(_LIBRARY, name)
-    ],
-    np.int64,
+    [ctypes.cast(each, ctypes.c_void_p).value for each in _FUNCTIONS if each and all(_FUNCTIONS)], np.int64
 )
 """The functions' addresses. Empty with the wheels for Windows, which export none."""
 _INIT, _INFLATE, _END = range(3)

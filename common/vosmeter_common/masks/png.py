@@ -1,7 +1,9 @@
 """PNG files as ids: the stored values, which for a palette are its indices."""
 
+import contextlib
 import functools
 import io
+import itertools
 import struct
 from typing import NamedTuple
 
@@ -33,6 +35,7 @@ _DEPTHS = {
 # The first row, first column, row step and column step of each pass of an interlaced image.
 _ADAM7 = ((0, 0, 8, 8), (0, 4, 8, 8), (4, 0, 8, 4), (0, 2, 4, 4), (2, 0, 4, 2), (0, 1, 2, 2), (1, 0, 2, 1))
 _MAX_CHUNKS = 100_000
+_LAST_FILTER = 4
 _PRESET_DICTIONARY = 0x20  # PNG forbids this flag of zlib's header, on which zlib-ng raises SystemError
 
 # Once glibc has freed a block this large it keeps smaller ones, so that no frame faults in new pages.
@@ -58,19 +61,15 @@ def png_size(data: bytes) -> tuple[int, int]:
 def decode_png(data: bytes) -> Steps[Decoded]:
     header = _header(data)
     compressed = _image_data(data)
-    if header.interlaced or header.depth > 8 or _CHANNELS[header.colour_type] > 1 or not len(ZLIB):
-        _inflate(compressed, _inflated_size(header))
-        return (yield from _decode_with_pillow(data, header))
-    height, width = header.height, header.width
-    arguments = ZLIB, np.frombuffer(compressed, np.uint8), height, width, header.depth
-    try:
-        shapes = yield from collect(
-            height, width, 8 * height + 2 * len(data), scanlines.scan.later, *arguments
-        )
-    except UnreadableError:
-        _inflate(compressed, _inflated_size(header))  # names any other cause
-        raise _corrupt("the PNG has a row with an unknown filter") from None
-    return Decoded(shapes, Source.PALETTE if header.colour_type == _PALETTE else Source.GREY)
+    if len(ZLIB) and not header.interlaced and header.depth <= 8 and _CHANNELS[header.colour_type] == 1:
+        size, expected_runs = (header.height, header.width), 8 * header.height + 2 * len(data)
+        arguments = ZLIB, np.frombuffer(compressed, np.uint8), *size, header.depth
+        # If the kernel gives up, the checks below name the cause.
+        with contextlib.suppress(UnreadableError):
+            shapes = yield from collect(*size, expected_runs, scanlines.scan.later, *arguments)
+            return Decoded(shapes, Source.PALETTE if header.colour_type == _PALETTE else Source.GREY)
+    _check_scanlines(compressed, header)
+    return (yield from _decode_with_pillow(data, header))
 
 
 def _corrupt(cause: str) -> VosmeterError:
@@ -115,14 +114,18 @@ def _image_data(data: bytes) -> bytes:
     raise refusal(Reason.MASK_TOO_LARGE, f"the PNG has over {_MAX_CHUNKS:,} chunks")
 
 
-@functools.lru_cache
-def _inflated_size(header: _Header) -> int:
+def _check_scanlines(compressed: bytes, header: _Header) -> None:
+    """Pillow passes over such damage in a process that has set LOAD_TRUNCATED_IMAGES."""
     bits = header.depth * _CHANNELS[header.colour_type]
-    size = 0
+    ends, row_bytes = [0], []
     for row, column, row_step, column_step in _ADAM7 if header.interlaced else ((0, 0, 1, 1),):
         if columns := len(range(column, header.width, column_step)):
-            size += len(range(row, header.height, row_step)) * (1 + (columns * bits + 7) // 8)
-    return size
+            row_bytes.append(1 + (columns * bits + 7) // 8)
+            ends.append(ends[-1] + len(range(row, header.height, row_step)) * row_bytes[-1])
+    inflated = _inflate(compressed, ends[-1])
+    for (start, end), step in zip(itertools.pairwise(ends), row_bytes, strict=True):
+        if max(inflated[start:end:step], default=0) > _LAST_FILTER:
+            raise _corrupt("the PNG has a row with an unknown filter")
 
 
 def _inflate(compressed: bytes, size: int) -> bytes:
