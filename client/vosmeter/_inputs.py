@@ -1,6 +1,6 @@
 """From what a model or a loader gives to encoded masks, on the caller's thread.
 
-A torch tensor is reduced on its own device, so that one byte a pixel is copied. Torch is never imported here.
+A torch tensor is reduced on its own device, so that only its runs are copied. Torch is never imported here.
 """
 
 import operator
@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from vosmeter_common.errors import Reason, refusal
 from vosmeter_common.limits import MAX_ID
-from vosmeter_common.masks.arrays import run_lengths
-from vosmeter_common.masks.encodings import CocoRle, LabelMap, Mask, Masks, ObjectMasks, Png
+from vosmeter_common.masks.arrays import packed_runs, run_lengths
+from vosmeter_common.masks.encodings import CocoRle, LabelMap, Mask, Masks, ObjectMasks, Png, Runs
 from vosmeter_common.masks.grouping import check_size
 
 Array = Any
@@ -75,32 +75,45 @@ def _checked_ids(ids: Iterable[int]) -> tuple[int, ...]:
 
 
 def _with_library(array: Array) -> tuple[Any, Any]:
-    torch = sys.modules.get("torch")
-    if torch is not None and isinstance(array, torch.Tensor):
-        return array.detach(), torch
     if isinstance(array, list | tuple) and array and len({np.shape(each) for each in array}) > 1:
         raise refusal(Reason.BAD_ARRAY, "the arrays in the list differ in shape")
-    if torch is not None and isinstance(array, list | tuple) and array and isinstance(array[0], torch.Tensor):
-        return torch.stack(list(array)).detach(), torch
-    return np.asarray(array), np
+    if (torch := sys.modules.get("torch")) is None:
+        return np.asarray(array), np
+    if isinstance(array, list | tuple) and array and isinstance(array[0], torch.Tensor):
+        array = torch.stack(list(array))
+    if not isinstance(array, torch.Tensor):
+        return np.asarray(array), np
+    if not _is_on_device(array):
+        return _on_host(array), np
+    is_wide_unsigned = not array.dtype.is_signed and array.element_size() > 1  # few operations take these
+    return array.detach().long() if is_wide_unsigned else array.detach(), torch
 
 
-def _on_host(array: Array) -> NDArray[Any]:
-    array, library = _with_library(array)
+def _is_on_device(tensor: Any) -> bool:
+    return not tensor.is_cpu
+
+
+def _on_host(tensor: Any) -> NDArray[Any]:
+    is_short_float = tensor.is_floating_point() and tensor.element_size() < 4  # NumPy has no bfloat16
+    return (tensor.float() if is_short_float else tensor).numpy(force=True)  # type: ignore[no-any-return]
+
+
+def _runs(labels: Array) -> Runs:
+    labels, library = _with_library(labels)
     if library is np:
-        return array  # type: ignore[no-any-return]
-    if array.is_floating_point():
-        array = array.float()  # NumPy has no bfloat16; the encoder refuses it with the cause
-    elif not array.is_cpu and array.numel() and array.min() >= 0 and array.max() <= 255:
-        array = array.byte()
-    return array.cpu().numpy()  # type: ignore[no-any-return]
+        return run_lengths(labels)
+    if labels.ndim != 2 or labels.is_floating_point():
+        return run_lengths(_on_host(labels))  # which refuses it with the cause
+    check_size(*labels.shape)
+    values, lengths = map(_on_host, library.unique_consecutive(labels.flatten(), return_counts=True))
+    return packed_runs(labels.shape[0], labels.shape[1], values, lengths.astype("<u4"))
 
 
 def _encoded(mask: Any) -> Mask:
     if isinstance(mask, bytes | bytearray | memoryview):
         return Png(bytes(mask))
     if not isinstance(mask, Mapping):
-        return run_lengths(_on_host(mask))
+        return _runs(mask)
     match np.asarray(mask.get("size"), object).tolist(), mask.get("counts"):
         case [Integral() as height, Integral() as width], str() | bytes() as counts:
             check_size(int(height), int(width))
@@ -136,17 +149,22 @@ def _refuse_nan(array: Any, library: Any) -> None:
 
 def _highest(stack: Any, best: Any, ids: tuple[int, ...], library: Any) -> LabelMap:
     """Each pixel goes to the first channel with its highest value, if that is above `best`."""
-    dtype = library.uint8 if len(ids) < 256 else library.int32
-    labels = library.zeros_like(best, dtype=dtype)
-    for label, channel in enumerate(stack, start=1):
-        wins = channel > best
-        labels = library.maximum(labels, (wins.astype(dtype) if library is np else wins.to(dtype)) * label)
-        best = library.maximum(best, channel)
+    if not ids:
+        labels = library.zeros_like(best, dtype=library.uint8)
+    elif library is np:
+        # NumPy's argmax is slow across the first axis.
+        labels = np.zeros_like(best, dtype=np.min_scalar_type(len(ids)))
+        for label, channel in enumerate(stack, start=1):
+            labels = np.maximum(labels, (channel > best).astype(labels.dtype) * label)
+            best = np.maximum(best, channel)
+    else:
+        highest, channels = stack.max(0)
+        labels, best = (channels + 1) * (highest > best), library.maximum(best, highest)
     _refuse_nan(best, library)
-    return LabelMap(_encoded(labels), ids)
+    return LabelMap(_runs(labels), ids)
 
 
 def _object_masks(stack: Any, ids: tuple[int, ...]) -> Masks:
     if not ids:
         return LabelMap(run_lengths(np.zeros(tuple(stack.shape[1:]), np.uint8)))
-    return ObjectMasks(dict(zip(ids, map(run_lengths, _on_host(stack)), strict=True)))
+    return ObjectMasks(dict(zip(ids, map(_runs, stack), strict=True)))

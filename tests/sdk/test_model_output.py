@@ -7,6 +7,7 @@ from pycocotools import mask as coco
 import vosmeter
 from tests.support.png_writer import png_of
 from tests.support.streams import scored, square
+from vosmeter import _inputs
 
 IDS = [7, 2, 300]
 LOGITS = (
@@ -20,16 +21,24 @@ def import_torch():
     return __import__("torch") if os.environ.get("CI") else pytest.importorskip("torch")
 
 
-@pytest.fixture(params=["float32", "float16", "torch.float32", "torch.bfloat16"])
-def as_output(request):
-    if not request.param.startswith("torch"):
-        return lambda array: array.astype(request.param)
+def tensor_maker(place, monkeypatch):
+    """Without a GPU, tensors on the CPU are sent the way of those on a device."""
     torch = import_torch()
-    options = {
-        "dtype": getattr(torch, request.param[6:]),
-        "device": "cuda" if torch.cuda.is_available() else "cpu",
-    }
-    return lambda array: torch.tensor(array, **options, requires_grad=True)
+    device = "cuda" if place == "device" and torch.cuda.is_available() else "cpu"
+    if place == "device" and device == "cpu":
+        monkeypatch.setattr(_inputs, "_is_on_device", lambda _: True)
+    return lambda array, dtype: torch.tensor(array).to(getattr(torch, dtype)).to(device)
+
+
+@pytest.fixture(
+    params=["float32", "float16", "torch.float32", "torch.bfloat16", "device.float16", "device.bfloat16"]
+)
+def as_output(request, monkeypatch):
+    place, _, dtype = request.param.rpartition(".")
+    if not place:
+        return lambda array: array.astype(dtype)
+    as_tensor = tensor_maker(place, monkeypatch)
+    return lambda array: as_tensor(array, dtype).requires_grad_()
 
 
 def streamed(client, method, outputs, ids=IDS, truth=TRUTH, **options):
@@ -111,6 +120,30 @@ def test_png_bytes_coco_dicts_and_any_layout_of_array_agree(client):
     ]
     expected = scored(client, [(labels, square())] * 3)
     assert [scored(client, [(form, square())] * 3) for form in forms] == [expected] * len(forms)
+
+
+@pytest.mark.parametrize("place", ["torch", "device"])
+def test_tensors_of_every_whole_type_are_encoded_as_arrays_are(place, monkeypatch):
+    as_tensor = tensor_maker(place, monkeypatch)
+    for dtype in ("bool", "uint8", "int8", "int16", "uint16", "int32", "uint32", "int64", "uint64"):
+        labels = LABELS[0].astype(dtype)
+        assert _inputs.from_labels(as_tensor(labels, dtype).T) == _inputs.from_labels(labels.T)
+        masks = np.stack([labels == 2, labels == 7])
+        assert _inputs.from_masks(list(as_tensor(masks, dtype)), [0, 5]) == _inputs.from_masks(masks, [0, 5])
+    for array, dtype, text in [
+        (-LABELS[0], "int32", "from -300"),
+        (LABELS, "int32", "shape"),
+        (LABELS[0], "bfloat16", "integers"),
+    ]:
+        with pytest.raises(vosmeter.InvalidInputError, match=text):
+            _inputs.from_labels(as_tensor(array, dtype))
+
+
+@pytest.mark.parametrize("count", [0, 1, 300])
+def test_ties_go_to_the_first_channel_however_many_there_are(as_output, count):
+    scores = np.random.default_rng(count).integers(1, 120, (count + 1, 9, 11)) / 128
+    expected = _inputs.from_labels(scores.argmax(0)).mask
+    assert _inputs.from_probabilities(as_output(scores), range(count)).mask == expected
 
 
 def test_the_caller_may_reuse_its_buffers_at_once(client):

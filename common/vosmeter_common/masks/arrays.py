@@ -25,7 +25,10 @@ def run_lengths(labels: NDArray[Any]) -> Runs:
         raise refusal(Reason.BAD_ARRAY, cause)
     height, width = labels.shape
     check_size(height, width)
-    values, lengths = flat_runs(labels)
+    return packed_runs(height, width, *flat_runs(labels))
+
+
+def packed_runs(height: int, width: int, values: NDArray[Any], lengths: NDArray[np.uint32]) -> Runs:
     if values.itemsize > 1 or values.dtype.kind == "i":
         lowest, highest = values.min(), values.max()
         if lowest < 0 or highest > MAX_ID:
