@@ -136,11 +136,11 @@ def throughput(masks: Input, address: str, repeats: str) -> dict[int, float]:
     with vosmeter.connect(address) as client:
         jobs = {count: functools.partial(_score, client, sequences, count) for count in (4, 16, 64, 256)}
         seconds = timing.in_turns(jobs, int(repeats))
-    return {count: sum(map(len, sequences)) / each for count, each in seconds.items()}
+    return {count: sum(map(len, sequences)) / statistics.median(each) for count, each in seconds.items()}
 
 
-def second_worker(masks: Input, measures: str, repeats: str) -> dict[str, float]:
-    """How many times as fast two workers are as one, in a started process."""
+def second_worker(masks: Input, measures: str, repeats: str) -> dict[str, list[float]]:
+    """How many times as fast two workers are as one, by their fastest and their median rounds."""
     sequences = _encoded(masks)
     jobs: dict[tuple[str, int], Callable[[], object]] = {}
     for workers in (1, 2):
@@ -150,7 +150,10 @@ def second_worker(masks: Input, measures: str, repeats: str) -> dict[str, float]
             vosmeter.evaluate, masks.truth, masks.prediction, measures=measures, client=client
         )
     seconds = timing.in_turns(jobs, int(repeats))
-    return {source: seconds[source, 1] / seconds[source, 2] for source, _ in seconds}
+    return {
+        source: [pick(seconds[source, 1]) / pick(seconds[source, 2]) for pick in (min, statistics.median)]
+        for source, _ in seconds
+    }
 
 
 def t_per_pair(masks: Input) -> tuple[float, int]:

@@ -49,11 +49,12 @@ def _streams(masks: Input, repeats: int) -> Rows:
 
 def _scaling(masks: Input, folder: Path, seed: int, repeats: int) -> Rows:
     for measures in ("J,F", "J,F,T"):
-        gains = timing.in_client("second_worker", masks.truth, masks.prediction, measures, repeats)
-        yield (
-            f"two workers against one, {measures}",
-            ", ".join(f"{gain:.2f}× {source}" for source, gain in gains.items()),
-        )
+        gains = timing.in_client("second_worker", masks.truth, masks.prediction, measures, 3 * repeats)
+        for source, (fastest, median) in gains.items():
+            yield (
+                f"two workers against one, {measures} {source}",
+                f"{fastest:.2f}× ({median:.2f}× by medians)",
+            )
     clips = [inputs.looped(f"{frames}-loop", folder, seed, frames) for frames in (1_000, 10_000)]
     short, long = (timing.command(repeats, "eval", each.truth, each.prediction) for each in clips)
     growth = f"{long.seconds / short.seconds:.1f}× the time, {long.mib - short.mib:+.0f} MiB"

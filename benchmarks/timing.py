@@ -70,10 +70,10 @@ def call(job: Callable[[], object]) -> Cost:
     return Cost(time.perf_counter() - started, memory_mib("VmHWM") - before)
 
 
-def in_turns(jobs: Mapping[Name, Callable[[], object]], repeats: int) -> dict[Name, float]:
-    """Each job's median seconds. They take turns, so that a slow spell of the machine falls on all."""
+def in_turns(jobs: Mapping[Name, Callable[[], object]], repeats: int) -> dict[Name, list[float]]:
+    """Each job's seconds. They take turns, so that a slow spell of the machine falls on all."""
     rounds = [{name: call(job).seconds for name, job in jobs.items()} for _ in range(repeats)]
-    return {name: statistics.median(each[name] for each in rounds) for name in jobs}
+    return {name: [each[name] for each in rounds] for name in jobs}
 
 
 def in_client(job: str, *arguments: object) -> Any:
