@@ -10,7 +10,7 @@ from pycocotools import mask as coco
 from tests.files.boxes import CLEAN, PREDICTION, TRUTH, plain_j
 from tests.files.outcomes import j_of, problem, problems
 from tests.files.writing import encoded, save, save_objects, write, zipped
-from vosmeter import Reason, evaluate
+from vosmeter import InvalidInputError, Reason, compare, evaluate
 
 # Object 0 is both boxes, so it overlaps object 1.
 OVERLAPPING = plain_j(TRUTH > 0, PREDICTION > 0, [True]) + CLEAN[:1]
@@ -49,6 +49,25 @@ def test_objects_in_folders_may_overlap(tmp_path, client):
         result = evaluate(*pair, client=client)
         assert (result.protocol, j_of(result)) == ("sav", OVERLAPPING)
         assert [(each.sequence, each.id) for each in result.objects] == [("bear", 0), ("bear", 1)]
+
+
+@pytest.mark.parametrize("protocol", ["sav", "davis2017"])
+@pytest.mark.parametrize("number", [3, 5])
+def test_an_empty_frame_and_an_absent_one_are_not_comparable(object_folders, protocol, number):
+    file = write(object_folders[0] / f"002/{number:05}.png", encoded(np.zeros_like(TRUTH[0])))
+    roots = [each.parent for each in object_folders]
+    with_empty = evaluate(*roots, protocol)
+    file.unlink()
+    with pytest.raises(InvalidInputError, match="an object on different frames in bear"):
+        compare(with_empty, evaluate(*roots, protocol))
+
+
+def test_a_prediction_that_shows_an_object_early_is_comparable():
+    late = TRUTH.copy()
+    late[:3][late[:3] == 2] = 0
+    exact, early = evaluate(late, late, "sav"), evaluate(late, TRUTH, "sav")
+    assert (exact.objects[1].frames, early.objects[1].frames) == ((3, 4), (1, 2, 3, 4))
+    assert compare(exact, early).differences["J"].change == -0.25
 
 
 def test_each_objects_own_files_are_its_frames(object_folders):

@@ -59,7 +59,7 @@ def test_one_methods_tags_serve_all():
 
 
 def test_a_measure_that_one_method_lacks_is_a_dash():
-    table = method_table({"all": STEADY, "J only": result(sequence("a", {"J": 0.5}))}, "markdown")
+    table = method_table({"all": STEADY, "J only": result(sequence("a", {"J": [0.5, 0.5]}))}, "markdown")
     assert "| T | mean | 0.100 | - |" in table
 
 

@@ -4,7 +4,8 @@ import os
 from collections.abc import Iterator, Mapping
 
 from vosmeter_common.errors import Problem, Reason, error_of
-from vosmeter_common.results import Result
+from vosmeter_common.protocols import protocol_named
+from vosmeter_common.results import Result, SequenceResult
 from vosmeter_common.text import some_names
 
 ResultOrPath = Result | str | os.PathLike[str]
@@ -50,3 +51,15 @@ def _sequence_mismatches(a: Result, b: Result) -> Iterator[str]:
         one.name for one, other in pairs if [o.id for o in one.objects] != [o.id for o in other.objects]
     ]:
         yield f"score different objects in {some_names(names)}"
+    elif names := [one.name for one, other in pairs if not _on_same_frames(one, other)]:
+        yield f"score an object on different frames in {some_names(names)}"
+
+
+def _on_same_frames(a: SequenceResult, b: SequenceResult) -> bool:
+    """The truth's digest cannot tell an object's empty frame from one that it does not have."""
+    may_start_apart = protocol_named(a.protocol).from_first_sighting  # the prediction has a say
+    for one, other in zip(a.objects, b.objects, strict=True):
+        shorter, longer = sorted((one.frames, other.frames), key=len)
+        if shorter != (longer[len(longer) - len(shorter) :] if may_start_apart else longer):
+            return False
+    return True
