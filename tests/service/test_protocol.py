@@ -1,5 +1,6 @@
 """The contract, spoken with the generated stubs alone."""
 
+import itertools
 import json
 import signal
 
@@ -179,6 +180,20 @@ def test_a_client_that_never_reads_is_held_back_and_then_ended(small_server):
         assert small_server.metric("vosmeter_open_sequences") == 0
         assert small_server.metric("vosmeter_frames_total") - before[0] < 2_500
         made.cancel()
+
+
+def test_a_client_that_stalls_the_very_first_answer_still_hears_why_it_was_ended(small_server):
+    many = raw(np.arange(1, 201, dtype=np.uint8)[None])
+    before = small_server.metric("vosmeter_refusals_total", reason="idle")
+    small_window = [("grpc.http2.bdp_probe", 0), ("grpc.http2.lookahead_bytes", 100)]
+    with grpc.insecure_channel(small_server.address, small_window) as channel:
+        # Older gRPC keeps a larger window, so there it takes later answers to fill it.
+        frames = (frame(number, many, many) for number in range(5_000))
+        made = call(channel, itertools.chain([config(measures=["MEASURE_J"])], frames))
+        eventually(lambda: small_server.metric("vosmeter_refusals_total", reason="idle") > before)
+        with pytest.raises(grpc.RpcError):
+            list(made)
+        assert reason_of(made) == "idle"
 
 
 def test_metrics_logs_and_the_drain():

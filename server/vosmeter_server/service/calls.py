@@ -59,17 +59,22 @@ class CallInterceptor(grpc.aio.ServerInterceptor):
                     response = await behaviour(request, context)
                     sent.inc()
                     return response
+                has_headers = False
                 async with contextlib.aclosing(behaviour(request, context)) as responses:
                     async for response in responses:
-                        await self._write(context, response)
+                        if not has_headers:
+                            # Sent with a message that stalls, they go again with the status, which is lost.
+                            await self._deliver(context.send_initial_metadata(()))
+                            has_headers = True
+                        await self._deliver(context.write(response))
                         sent.inc()
                 return None
 
         return make(handle, response_serializer=handler.response_serializer)
 
-    async def _write(self, context: Context, response: Any) -> None:
+    async def _deliver(self, sending: Awaitable[None]) -> None:
         try:
-            await asyncio.wait_for(_never_cancelled(context.write(response)), self._idle_seconds)
+            await asyncio.wait_for(_never_cancelled(sending), self._idle_seconds)
         except asyncio.TimeoutError:
             raise refusal(Reason.IDLE, f"the client read nothing for {self._idle_seconds:g} s") from None
         except (grpc.aio.InternalError, asyncio.InvalidStateError):
