@@ -1,7 +1,9 @@
 """The figures that are no cell of the matrix: latency, scaling, file forms and start-up."""
 
+import functools
 import shutil
-from collections.abc import Iterator
+import statistics
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from benchmarks import inputs, timing
@@ -25,8 +27,15 @@ def rows(folder: Path, seed: int, repeats: int) -> Rows:
     yield "compiling every kernel", f"{cold.seconds - timing.command(1, 'demo').seconds:.0f} s"
 
 
-def _eval_seconds(repeats: int, *arguments: object) -> float:
-    return timing.command(repeats, "eval", *arguments, "--measures", "J,F").seconds
+def _against_first(repeats: int, inputs_by_name: Mapping[str, Sequence[object]]) -> Rows:
+    """The time of `eval` on each, as a multiple of the first's."""
+    jobs = {
+        name: functools.partial(timing.command, 1, "eval", *arguments, "--measures", "J,F")
+        for name, arguments in inputs_by_name.items()
+    }
+    (first, base), *others = timing.in_turns(jobs, repeats).items()
+    for name, seconds in others:
+        yield f"{name} against {first}", f"{statistics.median(seconds) / statistics.median(base):.2f}×"
 
 
 def _streams(masks: Input, repeats: int) -> Rows:
@@ -68,16 +77,12 @@ def _forms(masks: Input, folder: Path, repeats: int) -> Rows:
         for form in (plain, *others)
     }
     pairs["zipped"] = [Path(shutil.make_archive(str(side), "zip", side)) for side in pairs[plain]]
-    seconds = {form: _eval_seconds(repeats, *pair) for form, pair in pairs.items()}
-    yield from (
-        (f"{form} against {plain}", f"{seconds[form] / seconds[plain]:.2f}×") for form in list(pairs)[1:]
-    )
+    yield from _against_first(repeats, pairs)
     if DATA.is_dir():
         truth, proposals = (
             inputs.unzipped(name, folder) for name in ("davis2017-val", "rvos-davis2017-unsupervised")
         )
-        matched = _eval_seconds(repeats, truth, proposals, "--protocol", "davis2017-unsupervised")
-        yield (
-            "RVOS unsupervised against OSVOS",
-            f"{matched / _eval_seconds(repeats, truth, masks.prediction):.2f}×",
+        unsupervised = truth, proposals, "--protocol", "davis2017-unsupervised"
+        yield from _against_first(
+            repeats, {"OSVOS": (truth, masks.prediction), "RVOS unsupervised": unsupervised}
         )

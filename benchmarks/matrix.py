@@ -11,9 +11,19 @@ from tests.support.servers import Server
 RIVAL = "vos-benchmark"
 # These do another job than vos-benchmark's, or a larger one with no target against it.
 NO_RATIO = ("`check`", "`eval`, T alone", "`flicker`", "`eval --html`, with T")
+_TRIES = 3  # in each round; a started client's first call is cold
+_LONG_SECONDS = 60  # a rival that takes this long has met every kind of spell
 
 
 def column(masks: Input, rival_python: str, repeats: int, scratch: Path) -> dict[str, Cost]:
+    """The whole column is repeated, so that the machine's slow spells fall on the rival as on the rest."""
+    rounds = [_round(masks, rival_python, scratch)]
+    if rounds[0][RIVAL].seconds < _LONG_SECONDS:
+        rounds += [_round(masks, rival_python, scratch) for _ in range(repeats - 1)]
+    return {row: timing.typical([each[row] for each in rounds]) for row in rounds[0]}
+
+
+def _round(masks: Input, rival_python: str, scratch: Path) -> dict[str, Cost]:
     folders = masks.truth, masks.prediction
     commands = {
         "`eval`": ("eval", *folders, "--measures", "J,F"),
@@ -24,9 +34,9 @@ def column(masks: Input, rival_python: str, repeats: int, scratch: Path) -> dict
         "`eval --html`, with T": ("eval", *folders, "--html", scratch / "report.html"),
     }
     costs = {RIVAL: timing.rival(rival_python, *folders)}
-    costs |= {name: timing.command(repeats, *arguments) for name, arguments in commands.items()}
+    costs |= {name: timing.command(_TRIES, *arguments) for name, arguments in commands.items()}
     with Server("--dataset", f"bench={masks.truth}") as server:
-        started = timing.in_client("interfaces", *folders, server.address, repeats)
+        started = timing.in_client("interfaces", *folders, server.address, _TRIES)
         costs |= {name: Cost(*cost) for name, cost in started.items()}
         submit = (
             timing.VOSMETER,
@@ -39,7 +49,7 @@ def column(masks: Input, rival_python: str, repeats: int, scratch: Path) -> dict
         )
         runs = itertools.count()
         costs["`submit`, with T"] = timing.median_of(
-            lambda: timing.process(*submit, "--run", next(runs)), repeats
+            lambda: timing.process(*submit, "--run", next(runs)), _TRIES
         )
     return costs
 

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -29,6 +29,10 @@ def median_of(measure: Callable[[], Cost], repeats: int) -> Cost:
     """A job that takes over two seconds runs once."""
     costs = [measure()]
     costs += [measure() for _ in range(repeats - 1 if costs[0].seconds < 2 else 0)]
+    return typical(costs)
+
+
+def typical(costs: Sequence[Cost]) -> Cost:
     return Cost(statistics.median(each.seconds for each in costs), max(each.mib for each in costs))
 
 
