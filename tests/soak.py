@@ -16,7 +16,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import grpc
-import numpy as np
 import pytest
 
 import vosmeter
@@ -29,9 +28,9 @@ from tests.support.streams import (
     frame,
     held_open,
     random_frames,
-    raw,
     reason_of,
     scored,
+    with_long_answers,
 )
 from vosmeter._transport.remote import RemoteLine
 from vosmeter_common.wire.v1.masks_pb2 import Mask
@@ -127,10 +126,9 @@ class Load:
         assert reason_of(made) == "idle"
 
     def never_reading(self, _):
-        many = raw(np.arange(1, 201, dtype=np.uint8)[None])
-        requests, sent = (frame(number, many, many) for number in range(5_000)), []
+        sent = []
         with self._own_channel() as channel:
-            made = call(channel, itertools.chain([config(measures=["MEASURE_J"])], _noted(requests, sent)))
+            made = call(channel, _noted(with_long_answers(), sent))
             eventually(lambda: sent and time.monotonic() - sent[-1] > 2 * self._idle_seconds, seconds=100)
             with pytest.raises(grpc.RpcError):
                 list(made)

@@ -1,6 +1,5 @@
 """The contract, spoken with the generated stubs alone."""
 
-import itertools
 import json
 import signal
 
@@ -25,6 +24,7 @@ from tests.support.streams import (
     raw,
     reason_of,
     square,
+    with_long_answers,
 )
 from vosmeter_common import limits
 from vosmeter_common.wire.v1.masks_pb2 import Mask
@@ -167,30 +167,18 @@ def test_a_client_that_never_finishes_is_ended(small_server):
         assert (made.code(), reason_of(made)) == (StatusCode.DEADLINE_EXCEEDED, "idle")
 
 
-def test_a_client_that_never_reads_is_held_back_and_then_ended(small_server):
-    many = raw(np.arange(1, 201, dtype=np.uint8)[None])
-    requests = [config(measures=["MEASURE_J"]), *(frame(number, many, many) for number in range(5_000))]
+# A tiny window stalls the very first answer, which goes with the headers.
+@pytest.mark.parametrize("window", [[], [("grpc.http2.lookahead_bytes", 100)]], ids=["usual", "tiny"])
+def test_a_client_that_never_reads_is_held_back_and_then_ended(small_server, window):
     before = (
         small_server.metric("vosmeter_frames_total"),
         small_server.metric("vosmeter_refusals_total", reason="idle"),
     )
-    with grpc.insecure_channel(small_server.address, [("grpc.http2.bdp_probe", 0)]) as channel:
-        made = call(channel, requests)
+    with grpc.insecure_channel(small_server.address, [("grpc.http2.bdp_probe", 0), *window]) as channel:
+        made = call(channel, with_long_answers())
         eventually(lambda: small_server.metric("vosmeter_refusals_total", reason="idle") > before[1])
         assert small_server.metric("vosmeter_open_sequences") == 0
         assert small_server.metric("vosmeter_frames_total") - before[0] < 2_500
-        made.cancel()
-
-
-def test_a_client_that_stalls_the_very_first_answer_still_hears_why_it_was_ended(small_server):
-    many = raw(np.arange(1, 201, dtype=np.uint8)[None])
-    before = small_server.metric("vosmeter_refusals_total", reason="idle")
-    small_window = [("grpc.http2.bdp_probe", 0), ("grpc.http2.lookahead_bytes", 100)]
-    with grpc.insecure_channel(small_server.address, small_window) as channel:
-        # Older gRPC keeps a larger window, so there it takes later answers to fill it.
-        frames = (frame(number, many, many) for number in range(5_000))
-        made = call(channel, itertools.chain([config(measures=["MEASURE_J"])], frames))
-        eventually(lambda: small_server.metric("vosmeter_refusals_total", reason="idle") > before)
         with pytest.raises(grpc.RpcError):
             list(made)
         assert reason_of(made) == "idle"

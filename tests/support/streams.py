@@ -54,6 +54,13 @@ def finish(frames_sent):
     return Request(finish=scorer_pb2.Finish(frames_sent=frames_sent))
 
 
+def with_long_answers():
+    """Requests whose answers overfill any window of a client that does not read."""
+    many = raw(np.arange(1, 201, dtype=np.uint8)[None])
+    yield config(measures=["MEASURE_J"])
+    yield from (frame(number, many, many) for number in range(5_000))
+
+
 def call(channel, requests):
     return scorer_pb2_grpc.ScorerServiceStub(channel).ScoreSequence(iter(requests), timeout=120)
 
