@@ -12,11 +12,13 @@ from numba.extending import register_jitable
 
 from vosmeter_common.native.arrays import Layout
 from vosmeter_common.native.instructions import WORD, define
-from vosmeter_common.native.kernels import ANSWER_OFFSET, HELPERS, Parameter
+from vosmeter_common.native.kernels import ANSWER_OFFSET, HELPERS, Parameter, with_helpers
 
 # In NumPy's C struct of an array, the data pointer follows the object header; the shape is two words on.
 _DATA = object.__basicsize__ // np.dtype(np.intp).itemsize
 _SHAPE = _DATA + 2
+# A helper that makes an array in another way fails to compile.
+_MAKERS = {"empty", "zeros", "full", "ones", "copy"}
 _registered: set[Callable[..., Any]] = set()
 
 
@@ -62,13 +64,19 @@ def _entry_point(function: Callable[..., Any], parameters: list[Parameter]) -> A
     return numba.cfunc(signature, error_model="numpy")(scope["entry"])
 
 
+def _needs_runtime(function: Callable[..., Any]) -> bool:
+    """Whether it makes or returns an array. The others count no references, each an atomic instruction."""
+    makes_arrays = any(_MAKERS.intersection(each.__code__.co_names) for each in with_helpers(function))
+    return makes_arrays or function.__annotations__["return"] not in (None, bool, int, float, np.uint64)
+
+
 def compile_object(
     function: Callable[..., Any], parameters: list[Parameter], symbol: str, machine: Any
 ) -> bytes:
     """Machine code that exports the kernel as `symbol`, and nothing else."""
     for each, options in {**HELPERS, function: {}}.items():
         if each not in _registered:
-            register_jitable(error_model="numpy", **options)(each)
+            register_jitable(error_model="numpy", _nrt=_needs_runtime(each), **options)(each)
             _registered.add(each)
     entry = _entry_point(function, parameters)
     module = llvm.parse_assembly(entry.inspect_llvm())
