@@ -47,6 +47,30 @@ def test_j_and_f_equal_the_reference_at_any_radius():
             assert (row[J], row[F]) == (reference.region(*masks), reference.contour(*masks, radius)), seed
 
 
+def scattered(rng, size):
+    """A few boxes, whose sides often lie on or beside those of the frame and of the 64-pixel strips."""
+    mask = np.zeros(size, np.uint8)
+    for _ in range(rng.integers(1, 5)):
+        rows, columns = (
+            sorted(rng.choice([0, 1, 63, 64, 65, 128, side - 1, side, *rng.integers(side, size=5)], 2))
+            for side in size
+        )
+        mask[rows[0] : rows[1] + 1, columns[0] : columns[1] + 1] ^= 1
+    return mask
+
+
+@pytest.mark.parametrize("radius", [1, 15, 16, 17, 63, 64, 65, 127, 129, 200])
+def test_f_finds_matches_across_strips_and_tiles(radius):
+    rng = np.random.default_rng(radius)
+    for _ in range(25):
+        size = rng.integers(1, 260), rng.choice([rng.integers(1, 450), 192, 193])
+        masks = scattered(rng, size), scattered(rng, size)
+        for row in alone(compare(*map(shapes_of, masks), Comparison(radius)))[0]:
+            first, second = (mask > 0 for mask in masks)
+            assert row[J] == reference.region(first, second)
+            assert row[F] == reference.contour_by_distance(first, second, radius)
+
+
 def test_mosev2_measures_equal_the_reference():
     for seed in range(150):
         prediction, truth, rng = random_pair(seed)

@@ -4,6 +4,7 @@ import math
 
 import cv2
 import numpy as np
+from scipy.spatial.distance import cdist
 
 
 def region(prediction, truth, smoothing=0):
@@ -14,6 +15,16 @@ def region(prediction, truth, smoothing=0):
 def boundary(mask):
     padded = np.pad(mask, ((0, 1), (0, 1)), mode="edge")
     return (mask != padded[:-1, 1:]) | (mask != padded[1:, :-1]) | (mask != padded[1:, 1:])
+
+
+def contour_by_distance(prediction, truth, radius):
+    """For a whole radius, however large."""
+    guessed, true = np.argwhere(boundary(prediction)), np.argwhere(boundary(truth))
+    if not len(guessed) or not len(true):
+        return float(not len(guessed) and not len(true))
+    near = cdist(guessed, true, "sqeuclidean") <= radius**2
+    precision, recall = near.any(axis=1).mean(), near.any(axis=0).mean()
+    return 2 * precision * recall / (precision + recall) if precision + recall else 0.0
 
 
 def contour(prediction, truth, radius):

@@ -24,9 +24,11 @@ from vosmeter_common.native.arrays import (
 from vosmeter_common.native.bits import byte_changes, leading_zeros, popcount, trailing_zeros, word_at
 from vosmeter_common.native.foreign import call_c
 from vosmeter_common.native.kernels import Call, helper, kernel, load_kernels, reordering_helper
+from vosmeter_common.native.lanes import LANES, Lanes, bits_in, lanes_at, no_lanes, union_of
 from vosmeter_common.native.steps import Steps, alone, together
 
 __all__ = [
+    "LANES",
     "Bytes",
     "Call",
     "Float32Table",
@@ -37,20 +39,25 @@ __all__ = [
     "Int32s",
     "Int64Table",
     "Int64s",
+    "Lanes",
     "Steps",
     "UInt8Table",
     "WordTable",
     "Words",
     "alone",
+    "bits_in",
     "byte_changes",
     "call_c",
     "helper",
     "kernel",
+    "lanes_at",
     "leading_zeros",
     "load_kernels",
+    "no_lanes",
     "popcount",
     "reordering_helper",
     "together",
     "trailing_zeros",
+    "union_of",
     "word_at",
 ]

@@ -31,7 +31,7 @@ def _source(path: str) -> bytes:
 def fingerprint(function: Callable[..., Any], toolchain: bytes) -> str:
     """Changes with anything that the machine code depends on, helpers and constants in other files too."""
     digest = hashlib.sha256(toolchain)
-    for module in ("compiler.py", "instructions.py", "kernels.py"):
+    for module in ("compiler.py", "instructions.py", "kernels.py", "lanes.py"):
         digest.update(_source(str(Path(__file__).with_name(module))))
     digest.update(repr((sys.implementation.cache_tag, os.environ.get("NUMBA_BOUNDSCHECK"))).encode())
     for each in with_helpers(function):

@@ -1,36 +1,64 @@
-"""One object as a bitmap of 64 pixels a word, over its own box. A word's lowest bit is its leftmost pixel."""
+"""One object as a bitmap of 64 pixels a word. A word's lowest bit is its leftmost pixel.
+
+The frame is cut into *strips*, 64 pixels wide. A bitmap has those that its object reaches, each from top to
+bottom. So a *tile*, LANES rows of one strip, is read in one piece.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from vosmeter_common.masks.shapes import BOTTOM, LEFT, RIGHT, ROW, START, STOP, TOP
-from vosmeter_common.native import Int32s, Int32Table, Words, helper
+from vosmeter_common.masks.shapes import BOTTOM, END_RUN, FIRST_RUN, LEFT, RIGHT, ROW, START, STOP, TOP
+from vosmeter_common.native import LANES, Int32s, Int32Table, Words, helper
 
 ALL, ONE = np.uint64(2**64 - 1), np.uint64(1)
 
 
 class Bitmap(NamedTuple):
     words: Words
-    """Row after row."""
-    row_words: int
     top: int
-    left: int
-    """The frame's row and column of the first bit."""
+    bottom: int
+    first_strip: int
+    end_strip: int
+    """Every set pixel lies within these four; `bottom` and `end_strip` are exclusive."""
+    margin: int
+    """How many empty words lie above and below each strip."""
 
 
 @helper
-def painted(entry: Int32s, runs: Int32Table, margin: int) -> Bitmap:
-    """With an empty row above and below, and at least `margin` empty pixels on either side."""
-    top, left = entry[TOP] - 1, entry[LEFT] - margin
-    row_words = (entry[RIGHT] + margin - left + 63) >> 6
-    words = np.zeros((entry[BOTTOM] + 1 - top) * row_words + 1, np.uint64)
-    for run in range(len(runs)):
-        origin = (runs[run, ROW] - top) * row_words * 64 - left
-        first, last = origin + runs[run, START], origin + runs[run, STOP] - 1
-        bits = ALL << np.uint64(first & 63)
-        for word in range(first >> 6, last >> 6):
-            words[np.uint64(word)] |= bits  # an unsigned index spares Numba's test for negative ones
-            bits = ALL
-        words[np.uint64(last >> 6)] |= bits & (ALL >> np.uint64(63 - (last & 63)))
-    return Bitmap(words, row_words, top, left)
+def stride_of(bitmap: Bitmap) -> int:
+    return bitmap.bottom - bitmap.top + bitmap.margin
+
+
+@helper
+def index_of(bitmap: Bitmap, strip: int, row: int) -> int:
+    return bitmap.margin + (strip - bitmap.first_strip) * stride_of(bitmap) + row - bitmap.top
+
+
+@helper
+def painted(entry: Int32s, runs: Int32Table, reach: int) -> Bitmap:
+    """One object of a `Shapes`, with room for its boundary above and to the left, and then an empty strip.
+
+    A tile that comes within `reach` rows of the object can be read that far up and down.
+    """
+    margin = 2 * reach + LANES
+    top, bottom = max(0, entry[TOP] - 1), int(entry[BOTTOM])
+    first_strip, end_strip = max(0, entry[LEFT] - 1) >> 6, (entry[RIGHT] + 63) >> 6
+    stride = bottom - top + margin
+    words = np.zeros(margin + (end_strip + 1 - first_strip) * stride, np.uint64)
+    # Each end of a run flips all pixels to its right: first within its word, and then in the later strips.
+    origin = margin - first_strip * stride - top
+    for run in range(np.uint64(entry[FIRST_RUN]), np.uint64(entry[END_RUN])):
+        for column in (runs[run, START], runs[run, STOP]):
+            index = origin + (column >> 6) * stride + runs[run, ROW]
+            # An unsigned index spares Numba's test for negative ones.
+            words[np.uint64(index)] ^= ALL << np.uint64(column & 63)
+    for start in range(margin, len(words) - stride, stride):
+        _carry(words[start : start + stride], words[start + stride :])
+    return Bitmap(words, top, bottom, first_strip, end_strip, margin)
+
+
+@helper
+def _carry(strip: Words, following: Words) -> None:
+    for row in range(len(strip)):
+        following[row] ^= ALL * (strip[row] >> np.uint64(63))

@@ -8,8 +8,6 @@ import numpy as np
 from vosmeter_common.masks.shapes import (
     AREA,
     BOTTOM,
-    END_RUN,
-    FIRST_RUN,
     ID,
     LEFT,
     RIGHT,
@@ -22,7 +20,6 @@ from vosmeter_server.measures.contour import (
     boundary_of,
     contour_accuracy,
     disk_of,
-    margin_for,
     matched_pixels,
     reach_of,
 )
@@ -86,31 +83,25 @@ def _compare(
         while end < len(pairs) and pairs[end, 0] == pairs[first, 0]:
             end += 1
         truth = truths[pairs[first, 0]] if pairs[first, 0] != NOBODY else absent
-        own_truth = _runs(truth_runs, truth)
-        true = boundary_of(painted(truth, own_truth, margin_for(radius)), height, width)
+        true_mask = painted(truth, truth_runs, reach_of(radius))
+        true = boundary_of(true_mask, height, width) if radius else (true_mask, 0)
         for index in range(first, end):
             guess = predicted[pairs[index, 1]] if pairs[index, 1] != NOBODY else absent
-            own_guess = _runs(predicted_runs, guess)
+            is_near = guess[AREA] and truth[AREA] and _are_near(guess, truth, radius)
+            mask = painted(guess if is_near else absent, predicted_runs, reach_of(radius))
             row = scores[index]
             row[TRUTH_ID] = truth[ID] if truth[AREA] else NOBODY if all_pairs else guess[ID]
             row[PREDICTED_ID] = guess[ID] if guess[AREA] else NOBODY if all_pairs else truth[ID]
             row[TRUTH_AREA], row[PREDICTED_AREA] = truth[AREA], guess[AREA]
-            row[J] = region_similarity(
-                shared_pixels(own_guess, own_truth), guess[AREA], truth[AREA], adaptive
-            )
+            row[J] = region_similarity(shared_pixels(mask, true_mask), guess[AREA], truth[AREA], adaptive)
             row[RIVAL] = NOBODY
             if truth[AREA] and row[J] < 0.25 and not all_pairs:
-                row[RIVAL] = _rival(truth, own_truth, predicted, predicted_runs)
+                row[RIVAL] = _rival(truth, true_mask, predicted, predicted_runs)
             row[F] = row[F_NEW] = np.nan
             if radius:
-                row[F], row[F_NEW] = _contours(guess, own_guess, truth, true, height, width, radius, adaptive)
+                row[F], row[F_NEW] = _contours(guess, mask, truth, true, height, width, radius, adaptive)
         first = end
     return len(pairs)
-
-
-@helper
-def _runs(runs: Int32Table, entry: Int32s) -> Int32Table:
-    return runs[entry[FIRST_RUN] : entry[END_RUN]]
 
 
 @helper
@@ -143,14 +134,14 @@ def _pairs(predicted: Int32Table, truths: Int32Table, radius: float, all_pairs: 
 
 
 @helper
-def _rival(truth: Int32s, own_truth: Int32Table, predicted: Int32Table, predicted_runs: Int32Table) -> int:
+def _rival(truth: Int32s, true_mask: Bitmap, predicted: Int32Table, predicted_runs: Int32Table) -> int:
     tried = 0
     for index in range(len(predicted)):
         guess = predicted[index]
         is_alike = guess[AREA] < 2 * truth[AREA] and truth[AREA] < 2 * guess[AREA]
         if is_alike and _are_near(truth, guess, 0.0) and tried < _MOST_RIVALS:
             tried += 1
-            shared = shared_pixels(_runs(predicted_runs, guess), own_truth)
+            shared = shared_pixels(painted(guess, predicted_runs, 0), true_mask)
             if 2 * shared > guess[AREA] + truth[AREA] - shared:
                 return int(guess[ID])
     return NOBODY
@@ -159,7 +150,7 @@ def _rival(truth: Int32s, own_truth: Int32Table, predicted: Int32Table, predicte
 @helper
 def _contours(
     guess: Int32s,
-    own_guess: Int32Table,
+    mask: Bitmap,
     truth: Int32s,
     true: tuple[Bitmap, int],
     height: int,
@@ -175,18 +166,16 @@ def _contours(
     if not (guess_has_boundary and truth_has_boundary and _are_near(guess, truth, radius)):
         score = 0.0 if guess_has_boundary or truth_has_boundary else 1.0
         return score, score
-    guessed = boundary_of(painted(guess, own_guess, margin_for(radius)), height, width)
+    guessed = boundary_of(mask, height, width)
     small_radius = float(math.ceil(0.1 * math.sqrt(truth[AREA])))
     is_small = adaptive and small_radius < radius
-    score = _f(guess, guessed, truth, true, radius if adaptive and not is_small else float(math.ceil(radius)))
-    return score, _f(guess, guessed, truth, true, small_radius) if is_small else score
+    score = _f(guessed, true, radius if adaptive and not is_small else float(math.ceil(radius)))
+    return score, _f(guessed, true, small_radius) if is_small else score
 
 
 @helper
-def _f(
-    guess: Int32s, guessed: tuple[Bitmap, int], truth: Int32s, true: tuple[Bitmap, int], radius: float
-) -> float:
+def _f(guessed: tuple[Bitmap, int], true: tuple[Bitmap, int], radius: float) -> float:
     disk, reach = disk_of(radius), reach_of(radius)
-    precision = matched_pixels(guessed[0], true[0], truth, disk, reach) / guessed[1]
-    recall = matched_pixels(true[0], guessed[0], guess, disk, reach) / true[1]
+    precision = matched_pixels(guessed[0], true[0], disk, reach) / guessed[1]
+    recall = matched_pixels(true[0], guessed[0], disk, reach) / true[1]
     return contour_accuracy(precision, recall)

@@ -1,21 +1,16 @@
 """J, region similarity."""
 
-from vosmeter_common.masks.shapes import ROW, START, STOP
-from vosmeter_common.native import Int32Table, helper
+from vosmeter_common.native import LANES, bits_in, helper, lanes_at
+from vosmeter_server.measures.bitmap import Bitmap, index_of
 
 
 @helper
-def shared_pixels(first: Int32Table, second: Int32Table) -> int:
-    """The size of the intersection of two objects' runs."""
-    shared = a = b = 0
-    while a < len(first) and b < len(second):
-        if first[a, ROW] == second[b, ROW]:
-            shared += max(0, min(first[a, STOP], second[b, STOP]) - max(first[a, START], second[b, START]))
-            first_ends_sooner = first[a, STOP] < second[b, STOP]
-        else:
-            first_ends_sooner = first[a, ROW] < second[b, ROW]
-        a += first_ends_sooner
-        b += not first_ends_sooner
+def shared_pixels(first: Bitmap, second: Bitmap) -> int:
+    shared = 0
+    for strip in range(max(first.first_strip, second.first_strip), min(first.end_strip, second.end_strip)):
+        for row in range(max(first.top, second.top), min(first.bottom, second.bottom), LANES):
+            tile = lanes_at(first.words, index_of(first, strip, row))
+            shared += bits_in(tile & lanes_at(second.words, index_of(second, strip, row)))
     return shared
 
 
