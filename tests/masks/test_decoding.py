@@ -64,6 +64,18 @@ def test_filters_reach_across_the_strips_in_which_rows_are_inflated(depth):
         )
 
 
+@pytest.mark.parametrize("depth", [1, 8])
+@pytest.mark.parametrize("width", [1, 7, 8, 63, 16_383, 16_384])
+def test_runs_keep_their_rows_in_the_narrowest_and_widest_pngs(width, depth):
+    height = min(16_384, 2**21 // width)
+    labels = np.zeros((height, width), np.uint8)
+    labels[:, 0], labels[1::3, -1], labels[::5] = 1, 1, 1
+    rows = np.packbits(labels, axis=1) if depth == 1 else labels
+    compressed = zlib.compress(np.pad(rows, ((0, 0), (1, 0))).tobytes())
+    shapes = shapes_in(Png(png_writer.container(height, width, depth, PALETTE, compressed)))
+    assert np.array_equal(shapes.runs, runs_of(labels > 0))
+
+
 @pytest.mark.parametrize("has_functions", [True, False])
 def test_pixels_must_inflate_to_their_size_and_checksum(has_functions, monkeypatch):
     if not has_functions:

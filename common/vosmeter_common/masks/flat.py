@@ -5,7 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vosmeter_common.native import Bytes, Int32s, byte_changes, kernel, trailing_zeros
+from vosmeter_common.native import Bytes, Int32s, byte_changes, helper, kernel, popcount, trailing_zeros
+
+# How far past its last edge `find_edges` may write.
+SPARE_EDGES = 4
 
 
 def flat_runs(labels: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.uint32]]:
@@ -24,25 +27,45 @@ def _wide_edges(pixels: NDArray[Any]) -> NDArray[Any]:
 
 def _byte_edges(pixels: Bytes, room: int = 2**14) -> NDArray[Any]:
     """The same, several times as fast, for the common case."""
-    edges = np.empty(room, np.int32)
+    edges = np.empty(room + SPARE_EDGES, np.int32)
     count = _find_edges(pixels, edges)
     return edges[:count] if count <= room else _byte_edges(pixels, count)
 
 
 @kernel
 def _find_edges(pixels: Bytes, edges: Int32s) -> int:
-    """Where each run starts, and where the last one ends. Those that do not fit are only counted."""
+    return find_edges(pixels, edges)
+
+
+@helper
+def find_edges(data: Bytes, edges: Int32s) -> int:
+    """Where each run starts, and where the last one ends. Those that do not fit are only counted.
+
+    A branch that the processor guesses wrong costs as much as reading hundreds of bytes. So 64 blocks are
+    compared before any is looked into, and a block's edges are written SPARE_EDGES at a time.
+    """
+    changes = np.empty(64, np.uint64)
     edges[0] = 0
-    count = block = 1
-    while block + 64 <= len(pixels):
-        changes = byte_changes(pixels, block)
-        while changes:
-            edges[min(count, len(edges) - 1)] = block + trailing_zeros(changes)
-            changes &= changes - np.uint64(1)
-            count += 1
-        block += 64
-    for index in range(block, len(pixels) + 1):
-        if index == len(pixels) or pixels[index] != pixels[index - 1]:
-            edges[min(count, len(edges) - 1)] = index
+    count = start = 1
+    while start + 64 <= len(data):
+        blocks, changed = min(64, (len(data) - start) >> 6), np.uint64(0)
+        for block in range(blocks):
+            changes[block] = byte_changes(data, start + 64 * block)
+        for block in range(blocks):
+            changed |= np.uint64(changes[block] != 0) << np.uint64(block)
+        while changed:
+            block = trailing_zeros(changed)
+            changed &= changed - np.uint64(1)
+            word, first = changes[np.uint64(block)], start + 64 * block
+            index, count = count, count + popcount(word)
+            while word and count + SPARE_EDGES <= len(edges):
+                for spare in range(SPARE_EDGES):
+                    edges[np.uint64(index + spare)] = first + trailing_zeros(word)
+                    word &= word - np.uint64(1)
+                index += SPARE_EDGES
+        start += 64 * blocks
+    for position in range(start, len(data) + 1):
+        if position == len(data) or data[position] != data[position - 1]:
+            edges[min(count, len(edges) - 1)] = position
             count += 1
     return count

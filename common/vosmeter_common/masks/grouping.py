@@ -90,8 +90,8 @@ def _split_at_rows(labels: Int32s, lengths: Int32s, width: int, table: Int32Tabl
 def note(found: Int32Table, count: int, row: int, start: int, stop: int, label: int) -> int:
     """Add a run if there is room, and count it either way."""
     if count < len(found):
-        found[count, ROW], found[count, START], found[count, STOP] = row, start, stop
-        found[count, LABEL] = label
+        at = np.uint64(count)
+        found[at, ROW], found[at, START], found[at, STOP], found[at, LABEL] = row, start, stop, label
     return count + 1
 
 

@@ -5,13 +5,22 @@ Masks are mostly flat, so both undoing a filter and finding a run's end pass ove
 
 import numpy as np
 
+from vosmeter_common.masks.flat import SPARE_EDGES, find_edges
 from vosmeter_common.masks.grouping import group, note
 from vosmeter_common.masks.inflating import begin, end, fill
-from vosmeter_common.native import Bytes, Int32Table, Int64s, byte_changes, helper, kernel, trailing_zeros
+from vosmeter_common.native import (
+    Bytes,
+    Int32s,
+    Int32Table,
+    Int64s,
+    byte_changes,
+    helper,
+    kernel,
+    trailing_zeros,
+)
 
 _NONE, _SUB, _UP, _AVERAGE, _PAETH = range(5)
-_ONE = np.uint64(1)
-# How far `byte_changes` may read past a row.
+# With this room after a row, `_run_end` reads all of it in blocks.
 _SLACK = 64
 # Rows are inflated and scanned this many bytes at a time, which stay in the processor's cache.
 _STRIP_BYTES = 2**17
@@ -23,15 +32,18 @@ def scan(
 ) -> int:
     """As `group`; or -1 if the pixels do not inflate to this size, or a row has an unknown filter."""
     found = np.empty((len(runs), 4), np.int32)
-    size = (width * depth + 7) >> 3
-    strip_rows = min(height, _STRIP_BYTES // (size + 1))
-    strip, restored = np.empty(strip_rows * (size + 1) + _SLACK, np.uint8), np.zeros(size + _SLACK, np.uint8)
+    stride = 1 + ((width * depth + 7) >> 3)
+    strip_rows = min(height, _STRIP_BYTES // stride)
+    strip, restored = np.empty(strip_rows * stride, np.uint8), np.zeros(stride - 1 + _SLACK, np.uint8)
+    edges = np.empty(len(strip) + 1 + SPARE_EDGES, np.int32)
     stream = begin(zlib, compressed)
     count = top = 0
     while top < height and count >= 0:
         bottom = min(height, top + strip_rows)
-        if fill(zlib, stream, strip[: (bottom - top) * (size + 1)], bottom == height):
-            count = _scan_strip(strip, top, bottom, width, depth, restored, found, count)
+        rows = strip[: (bottom - top) * stride]
+        if fill(zlib, stream, rows, bottom == height) and _restore(rows, stride, restored):
+            starts, labels = _pixel_runs(rows, edges[: find_edges(rows, edges)], depth)
+            count = _note_runs(starts, labels, top, stride * (8 // depth), 8 // depth, width, found, count)
         else:
             count = -1
         top = bottom
@@ -40,32 +52,65 @@ def scan(
 
 
 @helper
-def _scan_strip(
-    strip: Bytes,
-    top: int,
-    bottom: int,
-    width: int,
-    depth: int,
-    restored: Bytes,
-    found: Int32Table,
-    count: int,
-) -> int:
-    """`restored` holds the row above the strip, and is left with its last row."""
-    size = len(restored) - _SLACK
-    for row in range(top, bottom):
-        first = (row - top) * (size + 1) + 1
-        row_filter = strip[first - 1]
-        if row_filter > _PAETH:
-            return -1
+def _restore(rows: Bytes, stride: int, restored: Bytes) -> bool:
+    """Undo the rows' filters, and clear the bytes that named them. False if a filter is unknown.
+
+    `restored` holds the row above, and is left with the last row.
+    """
+    holds_above = True
+    for first in range(1, len(rows), stride):
+        row_filter = rows[first - 1]
         if row_filter != _NONE:
-            _unfilter(strip, first, row_filter, restored, size)
-            count = _scan_row(restored, 0, 0, row, width, depth, found, count)
-            continue
-        zeros = _run_end(strip, first - 1, first + size) - first
-        if zeros < size:
-            count = _scan_row(strip, first, zeros, row, width, depth, found, count)
-        if row + 1 == bottom or strip[first + size] != _NONE:
-            _copy(strip[first : first + size], restored)
+            if row_filter > _PAETH:
+                return False
+            if not holds_above:
+                _copy(rows[first - stride : first - 1], restored)
+            _unfilter(rows, first, row_filter, restored, stride - 1)
+            rows[first - 1] = 0
+            _copy(restored[: stride - 1], rows[first:])
+        holds_above = row_filter != _NONE
+    _copy(rows[1 - stride :], restored)
+    return True
+
+
+@helper
+def _pixel_runs(rows: Bytes, edges: Int32s, depth: int) -> tuple[Int32s, Bytes]:
+    """From the edges of runs of bytes to those of pixels, with each run's label."""
+    if depth == 8:
+        labels = np.empty(len(edges), np.uint8)
+        for run in range(np.uint64(len(edges) - 1)):
+            labels[run] = rows[np.uint64(edges[run])]
+        return edges, labels
+    per_byte, largest = 8 // depth, (1 << depth) - 1
+    starts, labels = (
+        np.empty(len(rows) * per_byte + 2, np.int32),
+        np.empty(len(rows) * per_byte + 1, np.uint8),
+    )
+    count, label = 0, -1
+    for run in range(len(edges) - 1):
+        byte, first = int(np.int64(rows[edges[run]])), edges[run] * per_byte
+        is_flat = byte >> depth == byte & (0xFF >> depth)
+        for position in range(first, first + 1 if is_flat else edges[run + 1] * per_byte):
+            pixel = (byte >> (8 - depth - ((position * depth) & 7))) & largest
+            starts[np.uint64(count)], labels[np.uint64(count)] = position, pixel
+            count, label = count + (pixel != label), pixel
+    starts[count] = len(rows) * per_byte
+    return starts[: count + 1], labels
+
+
+@helper
+def _note_runs(
+    starts: Int32s, labels: Bytes, top: int, stride: int, lead: int, width: int, found: Int32Table, count: int
+) -> int:
+    """A row is `lead` pixels of background, which no object crosses; then its own; then any padding."""
+    per_stride = (1 << 40) // stride + 1  # exact for the 2**20 pixels of a strip, and spares a division
+    for run in range(np.uint64(len(starts) - 1)):
+        if labels[run]:
+            row = (starts[run] * per_stride) >> 40
+            origin = row * stride + lead
+            start, stop = starts[run] - origin, min(width, starts[run + np.uint64(1)] - origin)
+            if start < width:
+                count = note(found, count, top + row, start, stop, labels[run])
     return count
 
 
@@ -87,35 +132,6 @@ def _run_end(data: Bytes, index: int, end: int) -> int:
     while index < end and data[index] == data[index - 1]:
         index += 1
     return min(end, index)
-
-
-@helper
-def _scan_row(
-    data: Bytes, first: int, zeros: int, row: int, width: int, depth: int, found: Int32Table, count: int
-) -> int:
-    """Looks only at the bytes that differ from the one before, and those that hold several labels."""
-    size, largest, shift = (width * depth + 7) >> 3, (1 << depth) - 1, trailing_zeros(np.uint64(depth))
-    start = label = 0
-    block, changes = zeros - 63, _ONE << np.uint64(63)  # the byte after the leading zeros counts as a change
-    while block < size:
-        while changes:
-            column = (block + trailing_zeros(changes)) << 3 >> shift
-            changes &= changes - _ONE
-            byte = int(np.int64(data[np.uint64(first + (column << shift >> 3))]))
-            is_flat = byte >> depth == byte & (0xFF >> depth)
-            while column < width:
-                pixel = (byte >> (8 - depth - ((column << shift) & 7))) & largest
-                if pixel != label:
-                    if label:
-                        count = note(found, count, row, start, column, label)
-                    start, label = column, pixel
-                column += 1
-                if is_flat or data[first + (column << shift >> 3)] != byte:
-                    break
-        block += 64
-        if block < size:
-            changes = byte_changes(data, first + block)
-    return note(found, count, row, start, width, label) if label else count
 
 
 @helper
