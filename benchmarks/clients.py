@@ -22,7 +22,7 @@ from tests.support import png_writer
 from vosmeter.files.conversions import Conversions
 from vosmeter.files.streaming import stream_pairs
 from vosmeter.files.submitting import paired_with
-from vosmeter_common.masks import png
+from vosmeter_common.masks import chunks, png
 from vosmeter_common.masks.encodings import LabelMap, Png
 from vosmeter_common.stream import Frame, SequenceConfig
 
@@ -44,7 +44,7 @@ def _floor(masks: Input) -> None:
     """Reading and inflating every file on one core, and nothing else."""
     for _, files in masks.sequences():
         for data in (path.read_bytes() for pair in files for path in pair):
-            png._check_scanlines(png._image_data(data), png._header(data))
+            png._check_scanlines(chunks.image_data(data), png._header(data))
 
 
 def _stream(client: vosmeter.Client, arrays: Arrays) -> None:

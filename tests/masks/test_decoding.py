@@ -1,3 +1,4 @@
+import ctypes
 import io
 import zlib
 
@@ -11,7 +12,7 @@ from tests.support.masks import painted, random_labels, runs_of, shapes_of
 from tests.support.png_writer import GREY, GREY_ALPHA, PALETTE, RGB, RGBA, png_of
 from vosmeter import InvalidInputError, LimitError, Reason
 from vosmeter_common import limits
-from vosmeter_common.masks import png, scanlines
+from vosmeter_common.masks import chunks, inflating, png, scanlines
 from vosmeter_common.masks.arrays import label_map
 from vosmeter_common.masks.colours import palette_colour
 from vosmeter_common.masks.decoding import decode, decoding
@@ -53,7 +54,8 @@ def tall_scanlines(rng, depth):
 
 
 @pytest.mark.parametrize("depth", [1, 2, 4, 8])
-def test_filters_reach_across_the_strips_in_which_rows_are_inflated(depth):
+def test_filters_reach_across_the_strips_in_which_rows_are_inflated(depth, monkeypatch):
+    monkeypatch.delattr(png, "_decode_with_pillow")  # which would cover for a kernel that gave up
     rng = np.random.default_rng(depth)
     for _ in range(10):
         height, width, rows = tall_scanlines(rng, depth)
@@ -80,6 +82,8 @@ def test_runs_keep_their_rows_in_the_narrowest_and_widest_pngs(width, depth):
 def test_pixels_must_inflate_to_their_size_and_checksum(has_functions, monkeypatch):
     if not has_functions:
         monkeypatch.setattr(png, "ZLIB", png.ZLIB[:0])
+        callback = ctypes.cast(inflating._crc32_through_python, ctypes.c_void_p).value
+        monkeypatch.setattr(chunks, "CRC32", callback)
     height, width, rows = tall_scanlines(np.random.default_rng(0), 8)
     sound = zlib.compress(rows)
     assert shapes_in(Png(png_writer.container(height, width, 8, GREY, sound))).ids

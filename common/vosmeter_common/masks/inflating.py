@@ -1,4 +1,4 @@
-"""zlib-ng's inflate from inside a kernel, where it needs no GIL and its output can stay in the cache."""
+"""zlib-ng from inside a kernel, where it needs no GIL and inflate's output can stay in the cache."""
 
 import ctypes
 
@@ -15,6 +15,14 @@ ZLIB = np.array(
 """The functions' addresses. Empty with the wheels for Windows, which export none."""
 _INIT, _INFLATE, _END = range(3)
 
+
+@ctypes.CFUNCTYPE(ctypes.c_uint32, ctypes.c_uint32, ctypes.c_void_p, ctypes.c_uint32)
+def _crc32_through_python(initial: int, address: int, size: int) -> int:
+    return zlib_ng.crc32(ctypes.string_at(address, size), initial)
+
+
+CRC32 = ctypes.cast(getattr(_LIBRARY, "zng_crc32", _crc32_through_python), ctypes.c_void_p).value or 0
+
 # The words of a zng_stream. Its init refuses another size, or another major version than this.
 _NEXT_IN, _AVAIL_IN, _NEXT_OUT, _AVAIL_OUT, _STREAM_WORDS = 0, 1, 3, 4, 13
 _MAJOR_VERSION = ord("2")
@@ -23,18 +31,20 @@ _OK, _STREAM_END = 0, 1
 
 
 @helper
-def begin(zlib: Int64s, compressed: Bytes) -> Words:
+def begin(zlib: Int64s, compressed_size: int) -> Words:
     """A stream that must be given to `end`. If it could not be set up, `fill` fails."""
     stream = np.zeros(_STREAM_WORDS + 1, np.uint64)
-    stream[_NEXT_IN], stream[_AVAIL_IN] = compressed.ctypes.data, len(compressed)
+    stream[_AVAIL_IN] = compressed_size
     stream[_STREAM_WORDS] = _MAJOR_VERSION
     call_c(zlib[_INIT], stream.ctypes.data, stream[_STREAM_WORDS:].ctypes.data, 8 * _STREAM_WORDS)
     return stream
 
 
 @helper
-def fill(zlib: Int64s, stream: Words, output: Bytes, is_last: bool) -> bool:
+def fill(zlib: Int64s, stream: Words, compressed: Bytes, output: Bytes, is_last: bool) -> bool:
     """Whether exactly that many bytes came; after the last, also the stream's end and its right checksum."""
+    # Given anew each time, as Numba frees an array after its last use, whoever has its address.
+    stream[_NEXT_IN] = compressed[len(compressed) - np.int64(stream[_AVAIL_IN]) :].ctypes.data
     stream[_NEXT_OUT], stream[_AVAIL_OUT] = output.ctypes.data, len(output)
     status = np.int32(call_c(zlib[_INFLATE], stream.ctypes.data, _FINISH if is_last else _NO_FLUSH))
     return bool(status == (_STREAM_END if is_last else _OK) and stream[_AVAIL_OUT] == 0)

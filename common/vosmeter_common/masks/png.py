@@ -1,6 +1,5 @@
 """PNG files as ids: the stored values, which for a palette are its indices."""
 
-import contextlib
 import functools
 import io
 import itertools
@@ -13,16 +12,16 @@ from zlib_ng import zlib_ng
 
 from vosmeter_common.errors import Reason, VosmeterError, refusal
 from vosmeter_common.masks import colours, scanlines
+from vosmeter_common.masks.chunks import image_data
 from vosmeter_common.masks.flat import flat_runs
 from vosmeter_common.masks.grouping import UnreadableError, check_size, collect, shapes_of_runs
-from vosmeter_common.masks.inflating import ZLIB
+from vosmeter_common.masks.inflating import CRC32, ZLIB
 from vosmeter_common.masks.shapes import Decoded, Source
 from vosmeter_common.native import Steps
 
 _START = b"\x89PNG\r\n\x1a\n\x00\x00\x00\x0dIHDR"
 _JPEG_START = b"\xff\xd8\xff"
 _HEADER = struct.Struct(">IIBBBBB")
-_CHUNK = struct.Struct(">I4s")
 _GREY, _RGB, _PALETTE, _GREY_ALPHA, _RGBA = 0, 2, 3, 4, 6
 _CHANNELS = {_GREY: 1, _RGB: 3, _PALETTE: 1, _GREY_ALPHA: 2, _RGBA: 4}
 _DEPTHS = {
@@ -34,7 +33,6 @@ _DEPTHS = {
 }
 # The first row, first column, row step and column step of each pass of an interlaced image.
 _ADAM7 = ((0, 0, 8, 8), (0, 4, 8, 8), (4, 0, 8, 4), (0, 2, 4, 4), (2, 0, 4, 2), (0, 1, 2, 2), (1, 0, 2, 1))
-_MAX_CHUNKS = 100_000
 _LAST_FILTER = 4
 _PRESET_DICTIONARY = 0x20  # PNG forbids this flag of zlib's header, on which zlib-ng raises SystemError
 
@@ -60,15 +58,15 @@ def png_size(data: bytes) -> tuple[int, int]:
 
 def decode_png(data: bytes) -> Steps[Decoded]:
     header = _header(data)
-    compressed = _image_data(data)
     if len(ZLIB) and not header.interlaced and header.depth <= 8 and _CHANNELS[header.colour_type] == 1:
         size, expected_runs = (header.height, header.width), 8 * header.height + 2 * len(data)
-        arguments = ZLIB, np.frombuffer(compressed, np.uint8), *size, header.depth
-        # If the kernel gives up, the checks below name the cause.
-        with contextlib.suppress(UnreadableError):
+        arguments = ZLIB, CRC32, np.frombuffer(data, np.uint8), *size, header.depth
+        try:
             shapes = yield from collect(*size, expected_runs, scanlines.scan.later, *arguments)
             return Decoded(shapes, Source.PALETTE if header.colour_type == _PALETTE else Source.GREY)
-    _check_scanlines(compressed, header)
+        except UnreadableError:
+            pass  # the checks below name the cause
+    _check_scanlines(image_data(data), header)
     return (yield from _decode_with_pillow(data, header))
 
 
@@ -92,26 +90,6 @@ def _parsed_header(data: bytes) -> _Header:
         raise _corrupt("the PNG's header is corrupt")
     check_size(header.height, header.width)
     return header
-
-
-def _image_data(data: bytes) -> bytes:
-    parts = []
-    position = 8
-    for _ in range(_MAX_CHUNKS):
-        length, kind = _CHUNK.unpack_from(data, position) if position + 12 <= len(data) else (0, b"")
-        end = position + 8 + length
-        if end + 4 > len(data):
-            raise _corrupt("the PNG is truncated")
-        if zlib_ng.crc32(data[position + 4 : end]) != int.from_bytes(data[end : end + 4], "big"):
-            raise _corrupt("the PNG is corrupt: a checksum is wrong")
-        if kind == b"IDAT":
-            parts.append(data[position + 8 : end])
-        elif kind == b"IEND":
-            return b"".join(parts)
-        elif kind == b"IHDR" and position != 8:
-            raise _corrupt("the PNG is corrupt: it has two headers")
-        position = end + 4
-    raise refusal(Reason.MASK_TOO_LARGE, f"the PNG has over {_MAX_CHUNKS:,} chunks")
 
 
 def _check_scanlines(compressed: bytes, header: _Header) -> None:
@@ -165,7 +143,7 @@ def _wide_channels(data: bytes, header: _Header) -> NDArray[np.uint16]:
     from PIL import Image
 
     def unpacked(mode: str, raw_mode: str) -> NDArray[np.uint16]:
-        size, compressed = (header.width, header.height), _image_data(data)
+        size, compressed = (header.width, header.height), image_data(data)
         try:
             return np.asarray(
                 Image.frombytes(mode, size, compressed, "zip", raw_mode, header.interlaced), np.uint16

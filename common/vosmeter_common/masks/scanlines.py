@@ -5,6 +5,7 @@ Masks are mostly flat, so both undoing a filter and finding a run's end pass ove
 
 import numpy as np
 
+from vosmeter_common.masks.chunks import copy_bytes, join_image_data
 from vosmeter_common.masks.flat import SPARE_EDGES, find_edges
 from vosmeter_common.masks.grouping import group, note
 from vosmeter_common.masks.inflating import begin, end, fill
@@ -28,20 +29,31 @@ _STRIP_BYTES = 2**17
 
 @kernel
 def scan(
-    zlib: Int64s, compressed: Bytes, height: int, width: int, depth: int, table: Int32Table, runs: Int32Table
+    zlib: Int64s,
+    crc32: int,
+    data: Bytes,
+    height: int,
+    width: int,
+    depth: int,
+    table: Int32Table,
+    runs: Int32Table,
 ) -> int:
-    """As `group`; or -1 if the pixels do not inflate to this size, or a row has an unknown filter."""
+    """As `group`; or -1 for a bad chunk, pixels that do not inflate to this size, or an unknown filter."""
+    compressed = np.empty(len(data), np.uint8)
+    compressed_size = join_image_data(crc32, data, compressed)
+    if compressed_size < 0:
+        return -1
     found = np.empty((len(runs), 4), np.int32)
     stride = 1 + ((width * depth + 7) >> 3)
     strip_rows = min(height, _STRIP_BYTES // stride)
     strip, restored = np.empty(strip_rows * stride, np.uint8), np.zeros(stride - 1 + _SLACK, np.uint8)
     edges = np.empty(len(strip) + 1 + SPARE_EDGES, np.int32)
-    stream = begin(zlib, compressed)
+    compressed, stream = compressed[:compressed_size], begin(zlib, compressed_size)
     count = top = 0
     while top < height and count >= 0:
         bottom = min(height, top + strip_rows)
         rows = strip[: (bottom - top) * stride]
-        if fill(zlib, stream, rows, bottom == height) and _restore(rows, stride, restored):
+        if fill(zlib, stream, compressed, rows, bottom == height) and _restore(rows, stride, restored):
             starts, labels = _pixel_runs(rows, edges[: find_edges(rows, edges)], depth)
             count = _note_runs(starts, labels, top, stride * (8 // depth), 8 // depth, width, found, count)
         else:
@@ -64,12 +76,12 @@ def _restore(rows: Bytes, stride: int, restored: Bytes) -> bool:
             if row_filter > _PAETH:
                 return False
             if not holds_above:
-                _copy(rows[first - stride : first - 1], restored)
+                copy_bytes(rows[first - stride : first - 1], restored)
             _unfilter(rows, first, row_filter, restored, stride - 1)
             rows[first - 1] = 0
-            _copy(restored[: stride - 1], rows[first:])
+            copy_bytes(restored[: stride - 1], rows[first:])
         holds_above = row_filter != _NONE
-    _copy(rows[1 - stride :], restored)
+    copy_bytes(rows[1 - stride :], restored)
     return True
 
 
@@ -112,12 +124,6 @@ def _note_runs(
             if start < width:
                 count = note(found, count, top + row, start, stop, labels[run])
     return count
-
-
-@helper
-def _copy(row: Bytes, restored: Bytes) -> None:
-    for index in range(len(row)):
-        restored[index] = row[index]
 
 
 @helper

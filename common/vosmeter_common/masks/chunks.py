@@ -1,0 +1,72 @@
+"""A PNG's chunks: their checksums, and the compressed pixels that they hold."""
+
+import numpy as np
+
+from vosmeter_common.errors import Reason, refusal
+from vosmeter_common.masks.inflating import CRC32
+from vosmeter_common.native import Bytes, call_c, helper, kernel
+
+_MAX_CHUNKS = 100_000
+_FIRST_CHUNK = 8
+_IHDR, _IDAT, _IEND = (int.from_bytes(kind, "big") for kind in (b"IHDR", b"IDAT", b"IEND"))
+_TRUNCATED, _WRONG_CHECKSUM, _TWO_HEADERS, _TOO_MANY = range(-4, 0)
+_REFUSALS = {
+    _TRUNCATED: (Reason.CORRUPT_MASK, "the PNG is truncated"),
+    _WRONG_CHECKSUM: (Reason.CORRUPT_MASK, "the PNG is corrupt: a checksum is wrong"),
+    _TWO_HEADERS: (Reason.CORRUPT_MASK, "the PNG is corrupt: it has two headers"),
+    _TOO_MANY: (Reason.MASK_TOO_LARGE, f"the PNG has over {_MAX_CHUNKS:,} chunks"),
+}
+
+
+def image_data(data: bytes) -> bytes:
+    joined = np.empty(len(data), np.uint8)
+    size = _join_image_data(CRC32, np.frombuffer(data, np.uint8), joined)
+    if size < 0:
+        raise refusal(*_REFUSALS[size])
+    return joined[:size].tobytes()
+
+
+@kernel
+def _join_image_data(crc32: int, data: Bytes, joined: Bytes) -> int:
+    return join_image_data(crc32, data, joined)
+
+
+@helper
+def join_image_data(crc32: int, data: Bytes, joined: Bytes) -> int:
+    """Lay the IDAT chunks' contents end to end. Gives their size, or a negative cause."""
+    size, position = 0, _FIRST_CHUNK
+    for _ in range(_MAX_CHUNKS):
+        if position + 12 > len(data):
+            return _TRUNCATED
+        length, kind = _number_at(data, position), _number_at(data, position + 4)
+        end = position + 8 + length
+        if end + 4 > len(data):
+            return _TRUNCATED
+        if call_c(crc32, 0, data[position + 4 :].ctypes.data, 4 + length) & 0xFFFFFFFF != _number_at(
+            data, end
+        ):
+            return _WRONG_CHECKSUM
+        if kind == _IDAT:
+            copy_bytes(data[position + 8 : end], joined[size:])
+            size += length
+        elif kind == _IEND:
+            return size
+        elif kind == _IHDR and position != _FIRST_CHUNK:
+            return _TWO_HEADERS
+        position = end + 4
+    return _TOO_MANY
+
+
+@helper
+def _number_at(data: Bytes, position: int) -> int:
+    number = 0
+    for index in range(position, position + 4):
+        number = number << 8 | int(np.int64(data[index]))
+    return number
+
+
+@helper
+def copy_bytes(source: Bytes, target: Bytes) -> None:
+    """Several times as fast as Numba's assignment to a slice."""
+    for index in range(len(source)):
+        target[index] = source[index]
