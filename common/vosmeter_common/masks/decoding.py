@@ -21,7 +21,7 @@ from vosmeter_common.masks.encodings import (
 from vosmeter_common.masks.flat import flat_runs
 from vosmeter_common.masks.grouping import check_size, shapes_of_runs, too_many_objects, too_many_runs
 from vosmeter_common.masks.png import decode_png
-from vosmeter_common.masks.shapes import Decoded, Shapes, Source, of_objects
+from vosmeter_common.masks.shapes import Decoded, Source, of_objects
 from vosmeter_common.native import Steps, alone
 
 _LABEL_TYPES = {1: "u1", 2: "<u2", 4: "<u4"}
@@ -33,9 +33,8 @@ def decode(masks: Masks) -> Decoded:
 
 def decoding(masks: Masks) -> Steps[Decoded]:
     if isinstance(masks, ObjectMasks):
-        return Decoded((yield from _decode_objects(masks)), Source.NAMED)
-    decoded = yield from _decode_mask(masks.mask)
-    return Decoded(_named(decoded.shapes, masks), Source.NAMED) if masks.ids else decoded
+        return _decode_objects(masks)
+    return _decode_named(masks) if masks.ids else _decode_mask(masks.mask)
 
 
 def refuse_smoothed(decoded: Decoded, most_values: int = 1) -> None:
@@ -55,8 +54,10 @@ def looks_smoothed(decoded: Decoded, most_values: int = 1) -> bool:
 
 
 def _decode_mask(mask: Mask) -> Steps[Decoded]:
-    if isinstance(mask, Png):
-        return (yield from decode_png(mask.data))
+    return decode_png(mask.data) if isinstance(mask, Png) else _decode_grid(mask)
+
+
+def _decode_grid(mask: Runs | Raw | CocoRle) -> Steps[Decoded]:
     check_size(mask.height, mask.width)
     if isinstance(mask, CocoRle):
         return Decoded((yield from decode_coco(mask)), Source.ARRAY)
@@ -96,16 +97,17 @@ def _check_ids(ids: tuple[int, ...]) -> None:
         raise refusal(Reason.CORRUPT_MASK, f"the masks need one or more different ids from 0 to {MAX_ID}")
 
 
-def _named(shapes: Shapes, masks: LabelMap) -> Shapes:
+def _decode_named(masks: LabelMap) -> Steps[Decoded]:
+    shapes = (yield from _decode_mask(masks.mask)).shapes
     _check_ids(masks.ids)
     if shapes.ids and shapes.ids[-1] > len(masks.ids):
         raise refusal(
             Reason.CORRUPT_MASK, f"the label {shapes.ids[-1]} is past the {len(masks.ids)} ids given"
         )
-    return shapes.renamed(dict(enumerate(masks.ids, start=1)))
+    return Decoded(shapes.renamed(dict(enumerate(masks.ids, start=1))), Source.NAMED)
 
 
-def _decode_objects(masks: ObjectMasks) -> Steps[Shapes]:
+def _decode_objects(masks: ObjectMasks) -> Steps[Decoded]:
     _check_ids(tuple(masks.masks))
     objects, sizes, run_count = {}, set(), 0
     for object_id, mask in masks.masks.items():
@@ -119,4 +121,4 @@ def _decode_objects(masks: ObjectMasks) -> Steps[Shapes]:
             raise refusal(Reason.SIZE_MISMATCH, f"its objects' masks are {listed}")
         if (run_count := run_count + len(shapes.runs)) > MAX_RUNS:
             raise too_many_runs()
-    return of_objects(*sizes.pop(), objects)
+    return Decoded(of_objects(*sizes.pop(), objects), Source.NAMED)

@@ -28,18 +28,22 @@ def alone(steps: Steps[Result]) -> Result:
         return stop.value  # type: ignore[no-any-return]
 
 
-def together(jobs: Iterable[Steps[None]]) -> None:
-    """Takes every job to its next call, makes all those calls, and so on until each has ended."""
-    answered: list[tuple[Steps[None], Any]] = [(job, None) for job in jobs]
-    while answered:
+def together(jobs: Iterable[Steps[Result]]) -> list[Result]:
+    """Takes every job to its next call, makes all those calls, and so on. Gives the jobs' results."""
+    steps = list(jobs)
+    results: list[Any] = [None] * len(steps)
+    answered: Iterable[tuple[int, Any]] = enumerate(results)
+    while True:
         waiting, calls = [], []
-        for job, answer in answered:
+        for index, answer in answered:
             try:
-                calls.append(job.send(answer))
-            except StopIteration:
-                continue
-            waiting.append(job)
-        answered = list(zip(waiting, _answers(calls), strict=True))
+                calls.append(steps[index].send(answer))
+                waiting.append(index)
+            except StopIteration as stop:
+                results[index] = stop.value
+        if not calls:
+            return results
+        answered = zip(waiting, _answers(calls), strict=True)
 
 
 def _answers(calls: list[Call]) -> list[int]:

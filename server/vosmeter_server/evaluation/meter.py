@@ -23,8 +23,8 @@ from vosmeter_server.evaluation.roster import check_proposals, unknown_id
 from vosmeter_server.evaluation.timeline import Timeline
 from vosmeter_server.measures.frame import Comparison, compare
 
-# The truth goes first, so that a size that differs is blamed on the prediction.
 _SIDES: tuple[Side, Side] = "truth", "prediction"
+_Decoding = Decoded | VosmeterError | None
 
 
 @dataclass(slots=True)
@@ -86,10 +86,9 @@ class Meter:
     def measure(self, works: Sequence[Work]) -> Costs:
         """Only kernel calls run in lockstep. What a frame teaches is learnt in the order given."""
         started = time.perf_counter()
-        decoded: list[dict[Side, Decoded | VosmeterError]] = [{} for _ in works]
-        together(map(self._decode, works, decoded))
+        decoded = together([self._decode(work.frame, side) for work in works for side in _SIDES])
         all_decoded = time.perf_counter()
-        together(map(self._learn_and_compare, works, decoded))
+        together(map(self._learn_and_compare, works, decoded[::2], decoded[1::2]))
         compared = time.perf_counter()
         for work in works:
             self._watch(work)
@@ -100,23 +99,24 @@ class Meter:
         alone(self._compare(work))
         self._watch(work)
 
-    def _decode(self, work: Work, decoded: dict[Side, Decoded | VosmeterError]) -> Steps[None]:
-        for side, masks in zip(_SIDES, (work.frame.truth, work.frame.prediction), strict=True):
-            try:
-                if side == "truth" and self._hosted:
-                    decoded[side] = self._hosted.read(work.frame.number)
-                elif masks is not None:
-                    decoded[side] = yield from decoding(masks)
-            except VosmeterError as error:
-                decoded[side] = error_of(error.problems)  # without the traceback, which holds the runs
+    def _decode(self, frame: Frame, side: Side) -> Steps[_Decoding]:
+        masks = frame.truth if side == "truth" else frame.prediction
+        try:
+            if side == "truth" and self._hosted:
+                return self._hosted.read(frame.number)
+            return None if masks is None else (yield from decoding(masks))
+        except VosmeterError as error:
+            return error_of(error.problems)  # without the traceback, which holds the runs
 
-    def _learn_and_compare(self, work: Work, decoded: dict[Side, Decoded | VosmeterError]) -> Steps[None]:
-        work.truth, work.prediction = [self._learn(work, side, decoded.get(side)) for side in _SIDES]
+    def _learn_and_compare(self, work: Work, truth: _Decoding, prediction: _Decoding) -> Steps[None]:
+        # The truth goes first, so that a size that differs is blamed on the prediction.
+        work.truth = self._learn(work, "truth", truth)
+        work.prediction = self._learn(work, "prediction", prediction)
         work.knowledge = self.reading.knowledge
         work.is_certain = self.reading.is_certain(work.prediction, work.truth)
         yield from self._compare(work)
 
-    def _learn(self, work: Work, side: Side, decoded: Decoded | VosmeterError | None) -> Decoded | None:
+    def _learn(self, work: Work, side: Side, decoded: _Decoding) -> Decoded | None:
         if not isinstance(decoded, Decoded):
             if decoded is not None:
                 work.note(decoded, side)
