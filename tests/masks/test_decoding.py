@@ -82,7 +82,7 @@ def test_runs_keep_their_rows_in_the_narrowest_and_widest_pngs(width, depth):
 def test_pixels_must_inflate_to_their_size_and_checksum(has_functions, monkeypatch):
     if not has_functions:
         monkeypatch.setattr(png, "ZLIB", png.ZLIB[:0])
-        callback = ctypes.cast(inflating._crc32_through_python, ctypes.c_void_p).value
+        callback = ctypes.cast(inflating._CRC32_THROUGH_PYTHON, ctypes.c_void_p).value
         monkeypatch.setattr(chunks, "CRC32", callback)
     height, width, rows = tall_scanlines(np.random.default_rng(0), 8)
     sound = zlib.compress(rows)

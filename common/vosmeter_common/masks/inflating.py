@@ -16,12 +16,11 @@ ZLIB = np.array(
 _INIT, _INFLATE, _END = range(3)
 
 
-@ctypes.CFUNCTYPE(ctypes.c_uint32, ctypes.c_uint32, ctypes.c_void_p, ctypes.c_uint32)
-def _crc32_through_python(initial: int, address: int, size: int) -> int:
-    return zlib_ng.crc32(ctypes.string_at(address, size), initial)
-
-
-CRC32 = ctypes.cast(getattr(_LIBRARY, "zng_crc32", _crc32_through_python), ctypes.c_void_p).value or 0
+_CRC32_THROUGH_PYTHON = ctypes.CFUNCTYPE(ctypes.c_uint32, ctypes.c_uint32, ctypes.c_void_p, ctypes.c_uint32)(
+    lambda initial, address, size: zlib_ng.crc32(ctypes.string_at(address, size), initial)
+)
+CRC32 = ctypes.cast(getattr(_LIBRARY, "zng_crc32", _CRC32_THROUGH_PYTHON), ctypes.c_void_p).value or 0
+"""The address of `zng_crc32`, or on Windows of its stand-in."""
 
 # The words of a zng_stream. Its init refuses another size, or another major version than this.
 _NEXT_IN, _AVAIL_IN, _NEXT_OUT, _AVAIL_OUT, _STREAM_WORDS = 0, 1, 3, 4, 13
