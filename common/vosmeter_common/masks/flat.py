@@ -41,29 +41,20 @@ def _find_edges(pixels: Bytes, edges: Int32s) -> int:
 def find_edges(data: Bytes, edges: Int32s) -> int:
     """Where each run starts, and where the last one ends. Those that do not fit are only counted.
 
-    A branch that the processor guesses wrong costs as much as reading hundreds of bytes. So 64 blocks are
-    compared before any is looked into, and a block's edges are written SPARE_EDGES at a time.
+    A block's edges are written SPARE_EDGES at a time, so that the processor need not guess their number.
     """
-    changes = np.empty(64, np.uint64)
     edges[0] = 0
     count = start = 1
     while start + 64 <= len(data):
-        blocks, changed = min(64, (len(data) - start) >> 6), np.uint64(0)
-        for block in range(blocks):
-            changes[block] = byte_changes(data, start + 64 * block)
-        for block in range(blocks):
-            changed |= np.uint64(changes[block] != 0) << np.uint64(block)
-        while changed:
-            block = trailing_zeros(changed)
-            changed &= changed - np.uint64(1)
-            word, first = changes[np.uint64(block)], start + 64 * block
-            index, count = count, count + popcount(word)
-            while word and count + SPARE_EDGES <= len(edges):
+        changes = byte_changes(data, start)
+        if changes:
+            index, count = count, count + popcount(changes)
+            while changes and count + SPARE_EDGES <= len(edges):
                 for spare in range(SPARE_EDGES):
-                    edges[np.uint64(index + spare)] = first + trailing_zeros(word)
-                    word &= word - np.uint64(1)
+                    edges[np.uint64(index + spare)] = start + trailing_zeros(changes)
+                    changes &= changes - np.uint64(1)
                 index += SPARE_EDGES
-        start += 64 * blocks
+        start += 64
     for position in range(start, len(data) + 1):
         if position == len(data) or data[position] != data[position - 1]:
             edges[min(count, len(edges) - 1)] = position

@@ -94,10 +94,8 @@ def _pixel_runs(rows: Bytes, edges: Int32s, depth: int) -> tuple[Int32s, Bytes]:
             labels[run] = rows[np.uint64(edges[run])]
         return edges, labels
     per_byte, largest = 8 // depth, (1 << depth) - 1
-    starts, labels = (
-        np.empty(len(rows) * per_byte + 2, np.int32),
-        np.empty(len(rows) * per_byte + 1, np.uint8),
-    )
+    pixels = len(rows) * per_byte
+    starts, labels = np.empty(pixels + 1, np.int32), np.empty(pixels, np.uint8)
     count, label = 0, -1
     for run in range(len(edges) - 1):
         byte, first = int(np.int64(rows[edges[run]])), edges[run] * per_byte
@@ -106,7 +104,7 @@ def _pixel_runs(rows: Bytes, edges: Int32s, depth: int) -> tuple[Int32s, Bytes]:
             pixel = (byte >> (8 - depth - ((position * depth) & 7))) & largest
             starts[np.uint64(count)], labels[np.uint64(count)] = position, pixel
             count, label = count + (pixel != label), pixel
-    starts[count] = len(rows) * per_byte
+    starts[count] = pixels
     return starts[: count + 1], labels
 
 
