@@ -13,6 +13,7 @@ from numba.extending import register_jitable
 from vosmeter_common.native.arrays import Layout
 from vosmeter_common.native.instructions import WORD, define
 from vosmeter_common.native.kernels import ANSWER_OFFSET, HELPERS, Parameter, with_helpers
+from vosmeter_common.native.lanes import Lanes
 
 # In NumPy's C struct of an array, the data pointer follows the object header; the shape is two words on.
 _DATA = object.__basicsize__ // np.dtype(np.intp).itemsize
@@ -67,7 +68,14 @@ def _entry_point(function: Callable[..., Any], parameters: list[Parameter]) -> A
 def _needs_runtime(function: Callable[..., Any]) -> bool:
     """Whether it makes or returns an array. The others count no references, each an atomic instruction."""
     makes_arrays = any(_MAKERS.intersection(each.__code__.co_names) for each in with_helpers(function))
-    return makes_arrays or function.__annotations__["return"] not in (None, bool, int, float, np.uint64)
+    return makes_arrays or function.__annotations__["return"] not in (
+        None,
+        bool,
+        int,
+        float,
+        np.uint64,
+        Lanes,
+    )
 
 
 def compile_object(

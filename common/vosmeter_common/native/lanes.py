@@ -1,12 +1,14 @@
 """Several words as one value, with `|`, `&`, `~`, `<<` and `>>`. In a kernel it lies in vector registers."""
 
+from typing import Annotated
+
 import numpy as np
 from numpy.typing import NDArray
 
 from vosmeter_common.native.arrays import Words
 
 LANES = 16
-Lanes = NDArray[np.uint64]
+Lanes = Annotated[NDArray[np.uint64], LANES]  # annotated, so that the compiler tells it from an array
 
 
 def no_lanes() -> Lanes:

@@ -97,26 +97,37 @@ def _mark_differences(strip: Words, following: Words, marks: Words) -> None:
 @helper
 def matched_pixels(own: Bitmap, other: Bitmap, disk: Int32Table, reach: int) -> int:
     """How many pixels of one boundary have a pixel of the other within the disk."""
-    if not len(disk):
-        return 0
     matched = 0
     for strip in range(own.first_strip, own.end_strip):
         for row in range(max(own.top, other.top - reach), min(own.bottom, other.bottom + reach), LANES):
-            tile = unmatched = lanes_at(own.words, index_of(own, strip, row))
-            columns, distance = union_of(tile), 0
-            if not columns:
-                continue
-            # The other's strips, nearest first: 0, 1, -1, 2, and so on.
-            while columns and 64 * abs(distance) < reach + 64:
-                left, right = trailing_zeros(columns) - reach, 63 - leading_zeros(columns) + reach
-                source = strip + distance
-                if left >> 6 <= distance <= right >> 6 and other.first_strip <= source < other.end_strip:
-                    covered = _covered(other.words, index_of(other, source, row), 64 * distance, disk)
-                    unmatched = unmatched & ~covered
-                    columns = union_of(unmatched)
-                distance = (distance <= 0) - distance
-            matched += bits_in(tile & ~unmatched)
+            tile = lanes_at(own.words, index_of(own, strip, row))
+            if union_of(tile) and len(disk):
+                matched += bits_in(tile & ~_unmatched(tile, strip, row, other, disk, reach))
     return matched
+
+
+@helper
+def _unmatched(tile: Lanes, strip: int, row: int, other: Bitmap, disk: Int32Table, reach: int) -> Lanes:
+    """Tries the other's strips by their distance: 0, 1, -1, 2, and so on."""
+    columns, distance = union_of(tile), 0
+    while columns and 64 * abs(distance) < reach + 64:
+        left, right = trailing_zeros(columns) - reach, 63 - leading_zeros(columns) + reach
+        if left >> 6 <= distance <= right >> 6 and other.first_strip <= strip + distance < other.end_strip:
+            index = index_of(other, strip + distance, row)
+            if _has_pixels(other.words, index, reach):
+                tile = tile & ~_covered(other.words, index, 64 * distance, disk)
+                columns = union_of(tile)
+        distance = (distance <= 0) - distance
+    return tile
+
+
+@helper
+def _has_pixels(words: Words, index: int, reach: int) -> bool:
+    """In a tile, or within `reach` rows of it. This spares a wide disk most of its strips."""
+    union = lanes_at(words, index + reach)
+    for first in range(index - reach, index + reach, LANES):
+        union = union | lanes_at(words, first)
+    return bool(union_of(union) != 0)
 
 
 @helper
