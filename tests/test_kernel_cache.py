@@ -28,6 +28,28 @@ print("numba" in sys.modules)
 """
 
 
+VIEWS = """
+import resource
+import numpy as np
+from vosmeter_common.native import Int64s, helper, kernel
+
+@helper
+def tail(values: Int64s) -> Int64s:
+    return values[values[0] :]
+
+@helper
+def second(values: Int64s) -> int:
+    return tail(values)[0]
+
+@kernel
+def fill(size: int) -> int:
+    return second(np.ones(size, np.int64))
+
+for _ in range(2):
+    print(sum(fill(2**17) for _ in range(200)), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+"""
+
+
 @pytest.fixture
 def run(tmp_path):
     (tmp_path / "program.py").write_text(PROGRAM)
@@ -48,6 +70,12 @@ def test_numba_runs_only_when_a_kernel_or_its_helper_has_changed_or_its_file_is_
     (cached,) = (tmp_path / "cache").glob("pick_*")
     cached.write_bytes(cached.read_bytes()[:-50])
     assert (run(2).stdout, run(5).stdout) == ("0 6 True\n", "0 15 True\n")
+
+
+def test_an_array_is_freed_though_a_helper_that_makes_none_took_a_view_of_it(run, tmp_path):
+    (tmp_path / "program.py").write_text(VIEWS)
+    first_sum, first_peak, second_sum, second_peak = map(int, run(1).stdout.split())
+    assert first_sum == second_sum == 200 and second_peak < 1.05 * first_peak
 
 
 def test_kernels_run_where_no_cache_can_be_written(run):

@@ -4,7 +4,8 @@ Importing Numba and reading its own cache takes longer than scoring DAVIS does. 
 machine code is cached as an object file, which later processes link and call without importing Numba.
 
 A `@kernel` takes integers, floats and the C-contiguous arrays named here, writes its results into arrays
-that the caller gives, and returns one integer. It runs without the GIL, and may allocate and call helpers.
+that the caller gives, and returns one integer. It runs without the GIL, and may call helpers. Both make
+their arrays with `empty`, `zeros`, `ones`, `full` or `copy`; another way may fail to compile.
 """
 
 from vosmeter_common.native.arrays import (

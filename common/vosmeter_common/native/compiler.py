@@ -18,8 +18,8 @@ from vosmeter_common.native.lanes import Lanes
 # In NumPy's C struct of an array, the data pointer follows the object header; the shape is two words on.
 _DATA = object.__basicsize__ // np.dtype(np.intp).itemsize
 _SHAPE = _DATA + 2
-# A helper that makes an array in another way fails to compile.
 _MAKERS = {"empty", "zeros", "full", "ones", "copy"}
+_SCALARS = (None, bool, int, float, np.float32, np.uint64, Lanes)
 _registered: set[Callable[..., Any]] = set()
 
 
@@ -66,15 +66,10 @@ def _entry_point(function: Callable[..., Any], parameters: list[Parameter]) -> A
 
 
 def _needs_runtime(function: Callable[..., Any]) -> bool:
-    """Whether it makes or returns an array. The others count no references, each an atomic instruction."""
-    makes_arrays = any(_MAKERS.intersection(each.__code__.co_names) for each in with_helpers(function))
-    return makes_arrays or function.__annotations__["return"] not in (
-        None,
-        bool,
-        int,
-        float,
-        np.uint64,
-        Lanes,
+    """Whether it may come to own an array. The others count no references, each an atomic instruction."""
+    return any(
+        _MAKERS.intersection(each.__code__.co_names) or each.__annotations__["return"] not in _SCALARS
+        for each in with_helpers(function)
     )
 
 
