@@ -1,4 +1,3 @@
-import ctypes
 import io
 import zlib
 
@@ -12,7 +11,7 @@ from tests.support.masks import painted, random_labels, runs_of, shapes_of
 from tests.support.png_writer import GREY, GREY_ALPHA, PALETTE, RGB, RGBA, png_of
 from vosmeter import InvalidInputError, LimitError, Reason
 from vosmeter_common import limits
-from vosmeter_common.masks import chunks, inflating, png, scanlines
+from vosmeter_common.masks import chunks, png, scanlines
 from vosmeter_common.masks.arrays import label_map
 from vosmeter_common.masks.colours import palette_colour
 from vosmeter_common.masks.decoding import decode, decoding
@@ -82,8 +81,7 @@ def test_runs_keep_their_rows_in_the_narrowest_and_widest_pngs(width, depth):
 def test_pixels_must_inflate_to_their_size_and_checksum(has_functions, monkeypatch):
     if not has_functions:
         monkeypatch.setattr(png, "ZLIB", png.ZLIB[:0])
-        callback = ctypes.cast(inflating._CRC32_THROUGH_PYTHON, ctypes.c_void_p).value
-        monkeypatch.setattr(chunks, "CRC32", callback)
+        monkeypatch.setattr(chunks, "ZLIB", png.ZLIB)
     height, width, rows = tall_scanlines(np.random.default_rng(0), 8)
     sound = zlib.compress(rows)
     assert shapes_in(Png(png_writer.container(height, width, 8, GREY, sound))).ids
@@ -94,17 +92,13 @@ def test_pixels_must_inflate_to_their_size_and_checksum(has_functions, monkeypat
 
 
 def test_masks_decoded_together_equal_those_decoded_alone():
-    rng, found = np.random.default_rng(6), {}
+    rng = np.random.default_rng(6)
     noise = np.indices((200, 200)).sum(0) % 2  # has more runs than its size suggests, so it is scanned twice
     labels = [noise, *(some_labels(rng) for _ in range(5))]
     many = [LabelMap(Png(png_of(each))) for each in labels] + [label_map(each) for each in labels]
     many.append(ObjectMasks({0: many[0].mask, 3: label_map(1 - noise).mask}))
-
-    def job(index):
-        found[index] = (yield from decoding(many[index])).shapes.digest()
-
-    together(map(job, range(len(many))))
-    assert found == {index: decode(masks).shapes.digest() for index, masks in enumerate(many)}
+    found = [decoded.shapes.digest() for decoded in together(map(decoding, many))]
+    assert found == [decode(masks).shapes.digest() for masks in many]
 
 
 def test_the_plain_writer_agrees_with_pillow():

@@ -3,8 +3,8 @@
 import numpy as np
 
 from vosmeter_common.errors import Reason, refusal
-from vosmeter_common.masks.inflating import CRC32
-from vosmeter_common.native import Bytes, call_c, helper, kernel
+from vosmeter_common.masks.inflating import ZLIB, crc32
+from vosmeter_common.native import Bytes, Int64s, helper, kernel
 
 _MAX_CHUNKS = 100_000
 _FIRST_CHUNK = 8
@@ -20,19 +20,19 @@ _REFUSALS = {
 
 def image_data(data: bytes) -> bytes:
     joined = np.empty(len(data), np.uint8)
-    size = _join_image_data(CRC32, np.frombuffer(data, np.uint8), joined)
+    size = _join_image_data(ZLIB, np.frombuffer(data, np.uint8), joined)
     if size < 0:
         raise refusal(*_REFUSALS[size])
     return joined[:size].tobytes()
 
 
 @kernel
-def _join_image_data(crc32: int, data: Bytes, joined: Bytes) -> int:
-    return join_image_data(crc32, data, joined)
+def _join_image_data(zlib: Int64s, data: Bytes, joined: Bytes) -> int:
+    return join_image_data(zlib, data, joined)
 
 
 @helper
-def join_image_data(crc32: int, data: Bytes, joined: Bytes) -> int:
+def join_image_data(zlib: Int64s, data: Bytes, joined: Bytes) -> int:
     """Lay the IDAT chunks' contents end to end. Gives their size, or a negative cause."""
     size, position = 0, _FIRST_CHUNK
     for _ in range(_MAX_CHUNKS):
@@ -42,9 +42,7 @@ def join_image_data(crc32: int, data: Bytes, joined: Bytes) -> int:
         end = position + 8 + length
         if end + 4 > len(data):
             return _TRUNCATED
-        if call_c(crc32, 0, data[position + 4 :].ctypes.data, 4 + length) & 0xFFFFFFFF != _number_at(
-            data, end
-        ):
+        if crc32(zlib, data[position + 4 : end]) != _number_at(data, end):
             return _WRONG_CHECKSUM
         if kind == _IDAT:
             copy_bytes(data[position + 8 : end], joined[size:])

@@ -1,4 +1,4 @@
-"""From any encoding to `Shapes`. Every length is checked here, because kernels check none."""
+"""From any encoding to `Shapes`. Every length that is sent is checked, because kernels check no bounds."""
 
 from typing import Any
 

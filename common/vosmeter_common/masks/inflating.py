@@ -8,19 +8,15 @@ from zlib_ng import zlib_ng
 from vosmeter_common.native import Bytes, Int64s, Words, call_c, helper
 
 _LIBRARY = ctypes.CDLL(zlib_ng.__file__)
-_FUNCTIONS = [getattr(_LIBRARY, name, None) for name in ("zng_inflateInit_", "zng_inflate", "zng_inflateEnd")]
+_NAMES = "zng_inflateInit_", "zng_inflate", "zng_inflateEnd", "zng_crc32"
+_FUNCTIONS = [getattr(_LIBRARY, name, None) for name in _NAMES]
 ZLIB = np.array(
     [ctypes.cast(each, ctypes.c_void_p).value for each in _FUNCTIONS if each and all(_FUNCTIONS)], np.int64
 )
 """The functions' addresses. Empty with the wheels for Windows, which export none."""
-_INIT, _INFLATE, _END = range(3)
-
-
-_CRC32_THROUGH_PYTHON = ctypes.CFUNCTYPE(ctypes.c_uint32, ctypes.c_uint32, ctypes.c_void_p, ctypes.c_uint32)(
-    lambda initial, address, size: zlib_ng.crc32(ctypes.string_at(address, size), initial)
-)
-CRC32 = ctypes.cast(getattr(_LIBRARY, "zng_crc32", _CRC32_THROUGH_PYTHON), ctypes.c_void_p).value or 0
-"""The address of `zng_crc32`, or on Windows of its stand-in."""
+_INIT, _INFLATE, _END, _CRC32 = range(4)
+_ONES = 0xFFFFFFFF
+_CRC_OF_BYTE = np.array([zlib_ng.crc32(bytes([byte]), _ONES) ^ _ONES for byte in range(256)], np.int64)
 
 # The words of a zng_stream. Its init refuses another size, or another major version than this.
 _NEXT_IN, _AVAIL_IN, _NEXT_OUT, _AVAIL_OUT, _STREAM_WORDS = 0, 1, 3, 4, 13
@@ -52,3 +48,13 @@ def fill(zlib: Int64s, stream: Words, compressed: Bytes, output: Bytes, is_last:
 @helper
 def end(zlib: Int64s, stream: Words) -> None:
     call_c(zlib[_END], stream.ctypes.data)
+
+
+@helper
+def crc32(zlib: Int64s, data: Bytes) -> int:
+    if len(zlib):
+        return call_c(zlib[_CRC32], 0, data.ctypes.data, len(data)) & _ONES
+    state = _ONES
+    for index in range(len(data)):
+        state = _CRC_OF_BYTE[(state ^ data[index]) & 0xFF] ^ state >> 8
+    return state ^ _ONES

@@ -15,7 +15,7 @@ from vosmeter_common.masks import colours, scanlines
 from vosmeter_common.masks.chunks import image_data
 from vosmeter_common.masks.flat import flat_runs
 from vosmeter_common.masks.grouping import UnreadableError, check_size, collect, shapes_of_runs
-from vosmeter_common.masks.inflating import CRC32, ZLIB
+from vosmeter_common.masks.inflating import ZLIB
 from vosmeter_common.masks.shapes import Decoded, Source
 from vosmeter_common.native import Steps
 
@@ -60,7 +60,7 @@ def decode_png(data: bytes) -> Steps[Decoded]:
     header = _header(data)
     if len(ZLIB) and not header.interlaced and header.depth <= 8 and _CHANNELS[header.colour_type] == 1:
         size, expected_runs = (header.height, header.width), 8 * header.height + 2 * len(data)
-        arguments = ZLIB, CRC32, np.frombuffer(data, np.uint8), *size, header.depth
+        arguments = ZLIB, np.frombuffer(data, np.uint8), *size, header.depth
         try:
             shapes = yield from collect(*size, expected_runs, scanlines.scan.later, *arguments)
             return Decoded(shapes, Source.PALETTE if header.colour_type == _PALETTE else Source.GREY)

@@ -29,18 +29,11 @@ _STRIP_BYTES = 2**17
 
 @kernel
 def scan(
-    zlib: Int64s,
-    crc32: int,
-    data: Bytes,
-    height: int,
-    width: int,
-    depth: int,
-    table: Int32Table,
-    runs: Int32Table,
+    zlib: Int64s, data: Bytes, height: int, width: int, depth: int, table: Int32Table, runs: Int32Table
 ) -> int:
     """As `group`; or -1 for a bad chunk, pixels that do not inflate to this size, or an unknown filter."""
     compressed = np.empty(len(data), np.uint8)
-    compressed_size = join_image_data(crc32, data, compressed)
+    compressed_size = join_image_data(zlib, data, compressed)
     if compressed_size < 0:
         return -1
     found = np.empty((len(runs), 4), np.int32)
