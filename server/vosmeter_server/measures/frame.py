@@ -8,6 +8,8 @@ import numpy as np
 from vosmeter_common.masks.shapes import (
     AREA,
     BOTTOM,
+    END_RUN,
+    FIRST_RUN,
     ID,
     LEFT,
     RIGHT,
@@ -24,7 +26,7 @@ from vosmeter_server.measures.contour import (
     reach_of,
 )
 from vosmeter_server.measures.extent import EXTENT_COLUMNS, measure_extent
-from vosmeter_server.measures.region import region_similarity, shared_pixels
+from vosmeter_server.measures.region import region_similarity, shared_by_runs, shared_pixels
 
 # Columns of a frame's scores. RIVAL is another predicted id that fits the object when its own does not.
 TRUTH_ID, PREDICTED_ID, J, F, F_NEW, TRUTH_AREA, PREDICTED_AREA, RIVAL = range(8)
@@ -96,12 +98,17 @@ def _compare(
             row[J] = region_similarity(shared_pixels(mask, true_mask), guess[AREA], truth[AREA], adaptive)
             row[RIVAL] = NOBODY
             if truth[AREA] and row[J] < 0.25 and not all_pairs:
-                row[RIVAL] = _rival(truth, true_mask, predicted, predicted_runs)
+                row[RIVAL] = _rival(truth, truth_runs, predicted, predicted_runs)
             row[F] = row[F_NEW] = np.nan
             if radius:
                 row[F], row[F_NEW] = _contours(guess, mask, truth, true, height, width, radius, adaptive)
         first = end
     return len(pairs)
+
+
+@helper
+def _runs(runs: Int32Table, entry: Int32s) -> Int32Table:
+    return runs[entry[FIRST_RUN] : entry[END_RUN]]
 
 
 @helper
@@ -134,14 +141,14 @@ def _pairs(predicted: Int32Table, truths: Int32Table, radius: float, all_pairs: 
 
 
 @helper
-def _rival(truth: Int32s, true_mask: Bitmap, predicted: Int32Table, predicted_runs: Int32Table) -> int:
+def _rival(truth: Int32s, truth_runs: Int32Table, predicted: Int32Table, predicted_runs: Int32Table) -> int:
     tried = 0
     for index in range(len(predicted)):
         guess = predicted[index]
         is_alike = guess[AREA] < 2 * truth[AREA] and truth[AREA] < 2 * guess[AREA]
         if is_alike and _are_near(truth, guess, 0.0) and tried < _MOST_RIVALS:
             tried += 1
-            shared = shared_pixels(painted(guess, predicted_runs, 0), true_mask)
+            shared = shared_by_runs(_runs(predicted_runs, guess), _runs(truth_runs, truth), 0, 0)
             if 2 * shared > guess[AREA] + truth[AREA] - shared:
                 return int(guess[ID])
     return NOBODY

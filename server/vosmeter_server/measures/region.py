@@ -1,6 +1,7 @@
 """J, region similarity."""
 
-from vosmeter_common.native import LANES, bits_in, helper, lanes_at
+from vosmeter_common.masks.shapes import ROW, START, STOP
+from vosmeter_common.native import LANES, Int32Table, bits_in, helper, lanes_at
 from vosmeter_server.measures.bitmap import Bitmap, index_of
 
 
@@ -11,6 +12,19 @@ def shared_pixels(first: Bitmap, second: Bitmap) -> int:
         for row in range(max(first.top, second.top), min(first.bottom, second.bottom), LANES):
             tile = lanes_at(first.words, index_of(first, strip, row))
             shared += bits_in(tile & lanes_at(second.words, index_of(second, strip, row)))
+    return shared
+
+
+@helper
+def shared_by_runs(earlier: Int32Table, later: Int32Table, down: int, across: int) -> int:
+    """The same without painting, after `earlier` is moved."""
+    shared = one = other = 0
+    while one < len(earlier) and other < len(later):
+        rows_ahead, stop = earlier[one, ROW] + down - later[other, ROW], earlier[one, STOP] + across
+        start = max(earlier[one, START] + across, later[other, START])
+        shared += max(min(stop, later[other, STOP]) - start, 0) * (rows_ahead == 0)
+        ends_first = (rows_ahead < 0) | ((rows_ahead == 0) & (stop < later[other, STOP]))
+        one, other = one + ends_first, other + (not ends_first)
     return shared
 
 

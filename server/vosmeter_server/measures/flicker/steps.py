@@ -2,10 +2,11 @@
 
 import math
 
-from vosmeter_common.masks.shapes import AREA, END_RUN, FIRST_RUN, ID, ROW, START, STOP
+from vosmeter_common.masks.shapes import AREA, END_RUN, FIRST_RUN, ID, START, STOP
 from vosmeter_common.native import Float32s, Float32Table, Int32s, Int32Table, helper, kernel
 from vosmeter_server.measures.flicker.figures import POSE_COLUMNS, X, Y
 from vosmeter_server.measures.flicker.toggles import APPEARS, find_toggles, pull
+from vosmeter_server.measures.region import shared_by_runs
 
 # Columns of a table of steps: how far the centre moves, toggles left out; the pixels that differ as the masks
 # lie, and those that still differ once that move is undone; and the row of the later frame's object with
@@ -14,19 +15,6 @@ DOWN, ACROSS, CHANGED, DEFORMED, PARTNER = range(5)
 STEP_COLUMNS = 5
 
 _TRADED_COST = 0.5  # of the distance between the poses as they are named
-
-
-@helper
-def shared_pixels(earlier: Int32Table, later: Int32Table, down: int, across: int) -> int:
-    """After `earlier` is moved."""
-    shared = one = other = 0
-    while one < len(earlier) and other < len(later):
-        rows_ahead, stop = earlier[one, ROW] + down - later[other, ROW], earlier[one, STOP] + across
-        start = max(earlier[one, START] + across, later[other, START])
-        shared += max(min(stop, later[other, STOP]) - start, 0) * (rows_ahead == 0)
-        ends_first = (rows_ahead < 0) | ((rows_ahead == 0) & (stop < later[other, STOP]))
-        one, other = one + ends_first, other + (not ends_first)
-    return shared
 
 
 @helper
@@ -74,13 +62,13 @@ def _step(
 ) -> int:
     """Fills in all but the partner, and returns the count of toggles."""
     area_before, area = _area(earlier), _area(later)
-    in_place = shared_pixels(earlier, later, 0, 0)
+    in_place = shared_by_runs(earlier, later, 0, 0)
     step[DOWN], step[ACROSS] = after[Y] - before[Y], after[X] - before[X]
     step[CHANGED] = area_before + area - 2 * in_place
     # A far island drags the centre along. Once it is known, a second look lines the masks up without it.
     for _ in range(2):
         move = round(step[DOWN]), round(step[ACROSS])
-        moved = shared_pixels(earlier, later, move[0], move[1])
+        moved = shared_by_runs(earlier, later, move[0], move[1])
         step[DEFORMED] = area_before + area - 2 * max(moved, in_place)
         down, across = move if moved > in_place else (0, 0)
         gone = find_toggles(old, new, later, down, across, reach, toggles)
