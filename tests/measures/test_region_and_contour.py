@@ -7,6 +7,7 @@ from tests.support import reference
 from tests.support.masks import cases, drawn, random_labels, shapes_of
 from tests.support.streams import scored
 from vosmeter_common.native import alone
+from vosmeter_server.measures.contour import disk_of
 from vosmeter_server.measures.frame import F_NEW, NOBODY, PREDICTED_ID, TRUTH_ID, Comparison, F, J, compare
 from vosmeter_server.measures.statistics import disappearance_and_reappearance, mean_recall_decay
 
@@ -69,6 +70,11 @@ def test_f_finds_matches_across_strips_and_tiles(radius):
             first, second = (mask > 0 for mask in masks)
             assert row[J] == reference.region(first, second)
             assert row[F] == reference.contour_by_distance(first, second, radius)
+
+
+def test_a_radius_past_the_frames_height_adds_no_rows():
+    disk = disk_of(16_384.0, 2)
+    assert (len(disk), disk[:, 1].min(), disk[:, 2].max()) == (2 * 16_384 + 1, -2, 2)
 
 
 def test_mosev2_measures_equal_the_reference():

@@ -44,18 +44,18 @@ def painted(entry: Int32s, runs: Int32Table, reach: int) -> Bitmap:
     margin = 2 * reach + LANES
     top, bottom = max(0, entry[TOP] - 1), int(entry[BOTTOM])
     first_strip, end_strip = max(0, entry[LEFT] - 1) >> 6, (entry[RIGHT] + 63) >> 6
-    stride = bottom - top + margin
-    words = np.zeros(margin + (end_strip + 1 - first_strip) * stride, np.uint64)
+    words = np.zeros(margin + (end_strip + 1 - first_strip) * (bottom - top + margin), np.uint64)
+    bitmap = Bitmap(words, top, bottom, first_strip, end_strip, margin)
     # Each end of a run flips all pixels to its right: first within its word, and then in the later strips.
-    origin = margin - first_strip * stride - top
     for run in range(np.uint64(entry[FIRST_RUN]), np.uint64(entry[END_RUN])):
         for column in (runs[run, START], runs[run, STOP]):
-            index = origin + (column >> 6) * stride + runs[run, ROW]
+            index = index_of(bitmap, column >> 6, runs[run, ROW])
             # An unsigned index spares Numba's test for negative ones.
             words[np.uint64(index)] ^= ALL << np.uint64(column & 63)
+    stride = stride_of(bitmap)
     for start in range(margin, len(words) - stride, stride):
         _carry(words[start : start + stride], words[start + stride :])
-    return Bitmap(words, top, bottom, first_strip, end_strip, margin)
+    return bitmap
 
 
 @helper

@@ -25,8 +25,11 @@ _ACROSS, _FROM, _TO = range(3)
 
 
 @helper
-def disk_of(radius: float) -> Int32Table:
-    """The offsets within the radius, shortest columns first. MOSEv2's fractional one is lopsided."""
+def disk_of(radius: float, height: int) -> Int32Table:
+    """The offsets within the radius, shortest columns first. MOSEv2's fractional one is lopsided.
+
+    It is cut off where no frame of this height has a use for it.
+    """
     side = math.ceil(2 * radius + 1)
     anchor = side // 2
     disk = np.empty((side, 3), np.int32)
@@ -44,8 +47,8 @@ def disk_of(radius: float) -> Int32Table:
             while first <= last and (column - radius) ** 2 + (last - radius) ** 2 > radius**2:
                 last -= 1
             if first <= last:
-                disk[count, _ACROSS], disk[count, _FROM] = column - anchor, first - anchor
-                disk[count, _TO] = last - anchor
+                disk[count, _ACROSS], disk[count, _FROM] = column - anchor, max(first - anchor, -height)
+                disk[count, _TO] = min(last - anchor, height)
                 count += 1
     return disk[:count]
 
@@ -54,6 +57,11 @@ def disk_of(radius: float) -> Int32Table:
 def reach_of(radius: float) -> int:
     """No offset of the disk goes further, across or down."""
     return math.ceil(radius)
+
+
+@helper
+def _reach_down(disk: Int32Table) -> int:
+    return int(max(-disk[-1, _FROM], disk[-1, _TO]))
 
 
 @helper
@@ -97,11 +105,11 @@ def _mark_differences(strip: Words, following: Words, marks: Words) -> None:
 @helper
 def matched_pixels(own: Bitmap, other: Bitmap, disk: Int32Table, reach: int) -> int:
     """How many pixels of one boundary have a pixel of the other within the disk."""
-    matched = 0
+    matched, down = 0, _reach_down(disk)
     for strip in range(own.first_strip, own.end_strip):
-        for row in range(max(own.top, other.top - reach), min(own.bottom, other.bottom + reach), LANES):
+        for row in range(max(own.top, other.top - down), min(own.bottom, other.bottom + down), LANES):
             tile = lanes_at(own.words, index_of(own, strip, row))
-            if union_of(tile) and len(disk):
+            if union_of(tile):
                 matched += bits_in(tile & ~_unmatched(tile, strip, row, other, disk, reach))
     return matched
 
@@ -114,7 +122,7 @@ def _unmatched(tile: Lanes, strip: int, row: int, other: Bitmap, disk: Int32Tabl
         left, right = trailing_zeros(columns) - reach, 63 - leading_zeros(columns) + reach
         if left >> 6 <= distance <= right >> 6 and other.first_strip <= strip + distance < other.end_strip:
             index = index_of(other, strip + distance, row)
-            if _has_pixels(other.words, index, reach):
+            if _has_pixels(other.words, index, _reach_down(disk)):
                 tile = tile & ~_covered(other.words, index, 64 * distance, disk)
                 columns = union_of(tile)
         distance = (distance <= 0) - distance

@@ -79,18 +79,18 @@ def _compare(
     measure_extent(truths, truth_runs, height, width, extent)
     pairs = _pairs(predicted, truths, radius, all_pairs, len(scores))
     absent = np.zeros(truths.shape[1], np.int32)
-    first = 0
+    first, reach_down = 0, min(reach_of(radius), height)
     while first < len(pairs):
         end = first + 1
         while end < len(pairs) and pairs[end, 0] == pairs[first, 0]:
             end += 1
         truth = truths[pairs[first, 0]] if pairs[first, 0] != NOBODY else absent
-        true_mask = painted(truth, truth_runs, reach_of(radius))
+        true_mask = painted(truth, truth_runs, reach_down)
         true = boundary_of(true_mask, height, width) if radius else (true_mask, 0)
         for index in range(first, end):
             guess = predicted[pairs[index, 1]] if pairs[index, 1] != NOBODY else absent
             is_near = guess[AREA] and truth[AREA] and _are_near(guess, truth, radius)
-            mask = painted(guess if is_near else absent, predicted_runs, reach_of(radius))
+            mask = painted(guess if is_near else absent, predicted_runs, reach_down)
             row = scores[index]
             row[TRUTH_ID] = truth[ID] if truth[AREA] else NOBODY if all_pairs else guess[ID]
             row[PREDICTED_ID] = guess[ID] if guess[AREA] else NOBODY if all_pairs else truth[ID]
@@ -176,13 +176,15 @@ def _contours(
     guessed = boundary_of(mask, height, width)
     small_radius = float(math.ceil(0.1 * math.sqrt(truth[AREA])))
     is_small = adaptive and small_radius < radius
-    score = _f(guessed, true, radius if adaptive and not is_small else float(math.ceil(radius)))
-    return score, _f(guessed, true, small_radius) if is_small else score
+    score = _f(guessed, true, height, radius if adaptive and not is_small else float(math.ceil(radius)))
+    return score, _f(guessed, true, height, small_radius) if is_small else score
 
 
 @helper
-def _f(guessed: tuple[Bitmap, int], true: tuple[Bitmap, int], radius: float) -> float:
-    disk, reach = disk_of(radius), reach_of(radius)
+def _f(guessed: tuple[Bitmap, int], true: tuple[Bitmap, int], height: int, radius: float) -> float:
+    disk, reach = disk_of(radius, height), reach_of(radius)
+    if not len(disk):
+        return 0.0
     precision = matched_pixels(guessed[0], true[0], disk, reach) / guessed[1]
     recall = matched_pixels(true[0], guessed[0], disk, reach) / true[1]
     return contour_accuracy(precision, recall)
