@@ -11,7 +11,7 @@ import atheris
 from tests.fuzz.targets import TARGETS
 from vosmeter_common.masks import decoding, png, scanlines
 
-scanlines._STRIP_BYTES = 600  # so that small images have several strips
+scanlines._BAND_BYTES = 600  # so that small images have several bands
 target = TARGETS[sys.argv.pop(1)]
 target(b"")  # compile before the clock for hangs starts
 # Kernels cannot be instrumented, so the guidance comes from the Python around them.

@@ -46,14 +46,14 @@ def test_a_png_gives_its_stored_values_under_every_filter(colour_type, depth, in
 def tall_scanlines(rng, depth):
     """Any bytes are valid under any filter. Few rows are noise, so that filters and flat stretches meet."""
     size = int(rng.integers(900, 1100))
-    rows = np.zeros((3 * scanlines._STRIP_BYTES // (size + 1) + rng.integers(-2, 3), size + 1), np.uint8)
+    rows = np.zeros((3 * scanlines._BAND_BYTES // (size + 1) + rng.integers(-2, 3), size + 1), np.uint8)
     rows[:, 0] = rng.choice([0, 0, 0, 1, 2, 3, 4], len(rows))
     rows[np.arange(len(rows)), rng.integers(1, size, len(rows))] = rng.integers(256, size=len(rows))
     return len(rows), size * 8 // depth, rows.tobytes()
 
 
 @pytest.mark.parametrize("depth", [1, 2, 4, 8])
-def test_filters_reach_across_the_strips_in_which_rows_are_inflated(depth, monkeypatch):
+def test_filters_reach_across_the_bands_in_which_rows_are_inflated(depth, monkeypatch):
     monkeypatch.delattr(png, "_decode_with_pillow")  # which would cover for a kernel that gave up
     rng = np.random.default_rng(depth)
     for _ in range(10):

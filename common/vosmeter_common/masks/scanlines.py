@@ -24,7 +24,7 @@ _NONE, _SUB, _UP, _AVERAGE, _PAETH = range(5)
 # With this room after a row, `_run_end` reads all of it in blocks.
 _SLACK = 64
 # Rows are inflated and scanned this many bytes at a time, which stay in the processor's cache.
-_STRIP_BYTES = 2**17
+_BAND_BYTES = 2**17
 
 
 @kernel
@@ -38,14 +38,14 @@ def scan(
         return -1
     found = np.empty((len(runs), 4), np.int32)
     stride = 1 + ((width * depth + 7) >> 3)
-    strip_rows = min(height, _STRIP_BYTES // stride)
-    strip, restored = np.empty(strip_rows * stride, np.uint8), np.zeros(stride - 1 + _SLACK, np.uint8)
-    edges = np.empty(len(strip) + 1 + SPARE_EDGES, np.int32)
+    band_rows = min(height, _BAND_BYTES // stride)
+    band, restored = np.empty(band_rows * stride, np.uint8), np.zeros(stride - 1 + _SLACK, np.uint8)
+    edges = np.empty(len(band) + 1 + SPARE_EDGES, np.int32)
     compressed, stream = compressed[:compressed_size], begin(zlib, compressed_size)
     count = top = 0
     while top < height and count >= 0:
-        bottom = min(height, top + strip_rows)
-        rows = strip[: (bottom - top) * stride]
+        bottom = min(height, top + band_rows)
+        rows = band[: (bottom - top) * stride]
         if fill(zlib, stream, compressed, rows, bottom == height) and _restore(rows, stride, restored):
             starts, labels = _pixel_runs(rows, edges[: find_edges(rows, edges)], depth)
             count = _note_runs(starts, labels, top, stride * (8 // depth), 8 // depth, width, found, count)
@@ -106,7 +106,7 @@ def _note_runs(
     starts: Int32s, labels: Bytes, top: int, stride: int, lead: int, width: int, found: Int32Table, count: int
 ) -> int:
     """A row is `lead` pixels of background, which no object crosses; then its own; then any padding."""
-    per_stride = (1 << 40) // stride + 1  # exact for the 2**20 pixels of a strip, and spares a division
+    per_stride = (1 << 40) // stride + 1  # exact for the 2**20 pixels of a band, and spares a division
     for run in range(np.uint64(len(starts) - 1)):
         if labels[run]:
             row = (starts[run] * per_stride) >> 40
