@@ -37,8 +37,7 @@ class Shapes:
         """An (n, 3) view, which is empty if the object is not in this frame."""
         if object_id not in self.ids:
             return self.runs[:0]
-        entry = self.table[self.ids.index(object_id)]
-        return self.runs[entry[FIRST_RUN] : entry[END_RUN]]
+        return runs_in(self.runs, self.table[self.ids.index(object_id)])
 
     def area_of(self, object_id: int) -> int:
         return int(self.table[self.ids.index(object_id), AREA]) if object_id in self.ids else 0
@@ -106,6 +105,12 @@ def of_objects(height: int, width: int, objects: Mapping[int, Int32Table]) -> Sh
     table[:, ID] = ids
     _tabulate(np.array([len(objects[each]) for each in ids], np.int32), runs, table)
     return Shapes(height, width, ids, table, runs)
+
+
+@helper
+def runs_in(runs: Int32Table, entry: Int32s) -> Int32Table:
+    """Those of one row of the table."""
+    return runs[entry[FIRST_RUN] : entry[END_RUN]]
 
 
 @helper

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vosmeter_common.masks.shapes import BOTTOM, END_RUN, FIRST_RUN, LEFT, RIGHT, ROW, START, STOP, TOP
+from vosmeter_common.masks.shapes import BOTTOM, LEFT, RIGHT, ROW, START, STOP, TOP
 from vosmeter_common.native import LANES, Int32s, Int32Table, Words, helper
 
 ALL, ONE = np.uint64(2**64 - 1), np.uint64(1)
@@ -37,7 +37,7 @@ def index_of(bitmap: Bitmap, strip: int, row: int) -> int:
 
 @helper
 def painted(entry: Int32s, runs: Int32Table, reach: int) -> Bitmap:
-    """One object of a `Shapes`, with room for its boundary above and to the left, and then an empty strip.
+    """With room for the object's boundary above and to the left, and then an empty strip.
 
     A tile that comes within `reach` rows of the object can be read that far up and down.
     """
@@ -47,7 +47,7 @@ def painted(entry: Int32s, runs: Int32Table, reach: int) -> Bitmap:
     words = np.zeros(margin + (end_strip + 1 - first_strip) * (bottom - top + margin), np.uint64)
     bitmap = Bitmap(words, top, bottom, first_strip, end_strip, margin)
     # Each end of a run flips all pixels to its right: first within its word, and then in the later strips.
-    for run in range(np.uint64(entry[FIRST_RUN]), np.uint64(entry[END_RUN])):
+    for run in range(np.uint64(len(runs))):
         for column in (runs[run, START], runs[run, STOP]):
             index = index_of(bitmap, column >> 6, runs[run, ROW])
             # An unsigned index spares Numba's test for negative ones.

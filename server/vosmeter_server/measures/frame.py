@@ -8,13 +8,12 @@ import numpy as np
 from vosmeter_common.masks.shapes import (
     AREA,
     BOTTOM,
-    END_RUN,
-    FIRST_RUN,
     ID,
     LEFT,
     RIGHT,
     TOP,
     Shapes,
+    runs_in,
 )
 from vosmeter_common.native import Float64s, Float64Table, Int32s, Int32Table, Steps, helper, kernel
 from vosmeter_server.measures.bitmap import Bitmap, painted
@@ -26,7 +25,7 @@ from vosmeter_server.measures.contour import (
     reach_of,
 )
 from vosmeter_server.measures.extent import EXTENT_COLUMNS, measure_extent
-from vosmeter_server.measures.region import region_similarity, shared_by_runs, shared_pixels
+from vosmeter_server.measures.region import region_similarity, shared_pixels
 
 # Columns of a frame's scores. RIVAL is another predicted id that fits the object when its own does not.
 TRUTH_ID, PREDICTED_ID, J, F, F_NEW, TRUTH_AREA, PREDICTED_AREA, RIVAL = range(8)
@@ -79,36 +78,36 @@ def _compare(
     measure_extent(truths, truth_runs, height, width, extent)
     pairs = _pairs(predicted, truths, radius, all_pairs, len(scores))
     absent = np.zeros(truths.shape[1], np.int32)
-    first, reach_down = 0, min(reach_of(radius), height)
+    first = 0
     while first < len(pairs):
         end = first + 1
         while end < len(pairs) and pairs[end, 0] == pairs[first, 0]:
             end += 1
         truth = truths[pairs[first, 0]] if pairs[first, 0] != NOBODY else absent
-        true_mask = painted(truth, truth_runs, reach_down)
-        true = boundary_of(true_mask, height, width) if radius else (true_mask, 0)
+        own_truth = runs_in(truth_runs, truth)
+        true = _boundary(truth, own_truth, height, width, radius)
         for index in range(first, end):
             guess = predicted[pairs[index, 1]] if pairs[index, 1] != NOBODY else absent
-            is_near = guess[AREA] and truth[AREA] and _are_near(guess, truth, radius)
-            mask = painted(guess if is_near else absent, predicted_runs, reach_down)
+            own_guess = runs_in(predicted_runs, guess)
             row = scores[index]
             row[TRUTH_ID] = truth[ID] if truth[AREA] else NOBODY if all_pairs else guess[ID]
             row[PREDICTED_ID] = guess[ID] if guess[AREA] else NOBODY if all_pairs else truth[ID]
             row[TRUTH_AREA], row[PREDICTED_AREA] = truth[AREA], guess[AREA]
-            row[J] = region_similarity(shared_pixels(mask, true_mask), guess[AREA], truth[AREA], adaptive)
+            shared = shared_pixels(own_guess, own_truth, 0, 0)
+            row[J] = region_similarity(shared, guess[AREA], truth[AREA], adaptive)
             row[RIVAL] = NOBODY
             if truth[AREA] and row[J] < 0.25 and not all_pairs:
-                row[RIVAL] = _rival(truth, truth_runs, predicted, predicted_runs)
+                row[RIVAL] = _rival(truth, own_truth, predicted, predicted_runs)
             row[F] = row[F_NEW] = np.nan
             if radius:
-                row[F], row[F_NEW] = _contours(guess, mask, truth, true, height, width, radius, adaptive)
+                row[F], row[F_NEW] = _contours(guess, own_guess, truth, true, height, width, radius, adaptive)
         first = end
     return len(pairs)
 
 
 @helper
-def _runs(runs: Int32Table, entry: Int32s) -> Int32Table:
-    return runs[entry[FIRST_RUN] : entry[END_RUN]]
+def _boundary(entry: Int32s, runs: Int32Table, height: int, width: int, radius: float) -> tuple[Bitmap, int]:
+    return boundary_of(painted(entry, runs, min(reach_of(radius), height)), height, width)
 
 
 @helper
@@ -141,14 +140,14 @@ def _pairs(predicted: Int32Table, truths: Int32Table, radius: float, all_pairs: 
 
 
 @helper
-def _rival(truth: Int32s, truth_runs: Int32Table, predicted: Int32Table, predicted_runs: Int32Table) -> int:
+def _rival(truth: Int32s, own_truth: Int32Table, predicted: Int32Table, predicted_runs: Int32Table) -> int:
     tried = 0
     for index in range(len(predicted)):
         guess = predicted[index]
         is_alike = guess[AREA] < 2 * truth[AREA] and truth[AREA] < 2 * guess[AREA]
         if is_alike and _are_near(truth, guess, 0.0) and tried < _MOST_RIVALS:
             tried += 1
-            shared = shared_by_runs(_runs(predicted_runs, guess), _runs(truth_runs, truth), 0, 0)
+            shared = shared_pixels(runs_in(predicted_runs, guess), own_truth, 0, 0)
             if 2 * shared > guess[AREA] + truth[AREA] - shared:
                 return int(guess[ID])
     return NOBODY
@@ -157,7 +156,7 @@ def _rival(truth: Int32s, truth_runs: Int32Table, predicted: Int32Table, predict
 @helper
 def _contours(
     guess: Int32s,
-    mask: Bitmap,
+    own_guess: Int32Table,
     truth: Int32s,
     true: tuple[Bitmap, int],
     height: int,
@@ -173,7 +172,7 @@ def _contours(
     if not (guess_has_boundary and truth_has_boundary and _are_near(guess, truth, radius)):
         score = 0.0 if guess_has_boundary or truth_has_boundary else 1.0
         return score, score
-    guessed = boundary_of(mask, height, width)
+    guessed = _boundary(guess, own_guess, height, width, radius)
     small_radius = float(math.ceil(0.1 * math.sqrt(truth[AREA])))
     is_small = adaptive and small_radius < radius
     score = _f(guessed, true, height, radius if adaptive and not is_small else float(math.ceil(radius)))

@@ -1,23 +1,12 @@
 """J, region similarity."""
 
 from vosmeter_common.masks.shapes import ROW, START, STOP
-from vosmeter_common.native import LANES, Int32Table, bits_in, helper, lanes_at
-from vosmeter_server.measures.bitmap import Bitmap, index_of
+from vosmeter_common.native import Int32Table, helper
 
 
 @helper
-def shared_pixels(first: Bitmap, second: Bitmap) -> int:
-    shared = 0
-    for strip in range(max(first.first_strip, second.first_strip), min(first.end_strip, second.end_strip)):
-        for row in range(max(first.top, second.top), min(first.bottom, second.bottom), LANES):
-            tile = lanes_at(first.words, index_of(first, strip, row))
-            shared += bits_in(tile & lanes_at(second.words, index_of(second, strip, row)))
-    return shared
-
-
-@helper
-def shared_by_runs(earlier: Int32Table, later: Int32Table, down: int, across: int) -> int:
-    """The same without painting, after `earlier` is moved."""
+def shared_pixels(earlier: Int32Table, later: Int32Table, down: int, across: int) -> int:
+    """The size of the intersection of two objects' runs, after `earlier` is moved."""
     shared = one = other = 0
     while one < len(earlier) and other < len(later):
         rows_ahead, stop = earlier[one, ROW] + down - later[other, ROW], earlier[one, STOP] + across

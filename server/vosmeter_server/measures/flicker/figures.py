@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from vosmeter_common.masks import shapes
-from vosmeter_common.masks.shapes import END_RUN, FIRST_RUN, ROW, START, STOP
+from vosmeter_common.masks.shapes import ROW, START, STOP, runs_in
 from vosmeter_common.native import Float32s, Float32Table, Int32s, Int32Table, helper, kernel
 from vosmeter_server.measures.flicker.pieces import find_pieces
 
@@ -67,7 +67,7 @@ def survey_objects(
     count = piece_edges[0] = 0
     for index in range(len(table)):
         entry, row = table[index], figures[index]
-        own = runs[entry[FIRST_RUN] : entry[END_RUN]]
+        own = runs_in(runs, entry)
         _pose(own, entry[shapes.AREA], row)
         _outline(own, entry[shapes.AREA], row)
         row[LEFT], row[TOP] = entry[shapes.LEFT], entry[shapes.TOP]

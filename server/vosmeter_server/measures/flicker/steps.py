@@ -2,11 +2,11 @@
 
 import math
 
-from vosmeter_common.masks.shapes import AREA, END_RUN, FIRST_RUN, ID, START, STOP
+from vosmeter_common.masks.shapes import AREA, ID, START, STOP, runs_in
 from vosmeter_common.native import Float32s, Float32Table, Int32s, Int32Table, helper, kernel
 from vosmeter_server.measures.flicker.figures import POSE_COLUMNS, X, Y
 from vosmeter_server.measures.flicker.toggles import APPEARS, find_toggles, pull
-from vosmeter_server.measures.region import shared_by_runs
+from vosmeter_server.measures.region import shared_pixels
 
 # Columns of a table of steps: how far the centre moves, toggles left out; the pixels that differ as the masks
 # lie, and those that still differ once that move is undone; and the row of the later frame's object with
@@ -62,13 +62,13 @@ def _step(
 ) -> int:
     """Fills in all but the partner, and returns the count of toggles."""
     area_before, area = _area(earlier), _area(later)
-    in_place = shared_by_runs(earlier, later, 0, 0)
+    in_place = shared_pixels(earlier, later, 0, 0)
     step[DOWN], step[ACROSS] = after[Y] - before[Y], after[X] - before[X]
     step[CHANGED] = area_before + area - 2 * in_place
     # A far island drags the centre along. Once it is known, a second look lines the masks up without it.
     for _ in range(2):
         move = round(step[DOWN]), round(step[ACROSS])
-        moved = shared_by_runs(earlier, later, move[0], move[1])
+        moved = shared_pixels(earlier, later, move[0], move[1])
         step[DEFORMED] = area_before + area - 2 * max(moved, in_place)
         down, across = move if moved > in_place else (0, 0)
         gone = find_toggles(old, new, later, down, across, reach, toggles)
@@ -114,8 +114,8 @@ def compare_objects(
         step[:PARTNER], step[PARTNER] = math.nan, -1
         if own < 0:
             continue
-        earlier = runs_before[table_before[own, FIRST_RUN] : table_before[own, END_RUN]]
-        later = runs[table[index, FIRST_RUN] : table[index, END_RUN]]
+        earlier = runs_in(runs_before, table_before[own])
+        later = runs_in(runs, table[index])
         old = pieces_before[edges_before[own] : edges_before[own + 1]]
         new = pieces[edges[index] : edges[index + 1]]
         found = _step(
