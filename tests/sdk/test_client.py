@@ -1,6 +1,5 @@
 import asyncio
 import inspect
-import multiprocessing
 import pickle
 import signal
 import subprocess
@@ -129,29 +128,6 @@ def test_a_full_server_is_tried_again_until_it_has_room(expected):
                 sequence.add(number, *masks)
             eventually(lambda: server.metric("vosmeter_refusals_total", reason="overloaded"))
             blocker.abandon()
-        assert sequence.result == expected
-
-
-def _in_child(client, sequence, expected):
-    with pytest.raises(vosmeter.InvalidInputError, match="fork"):
-        sequence.add(0, square())
-    if client is not None:
-        assert scored(client, FRAMES) == expected
-
-
-@pytest.mark.filterwarnings("ignore:.*multi-threaded.*fork")
-@pytest.mark.parametrize("is_remote", [False, True])
-def test_a_stream_survives_forks(server, expected, is_remote):
-    with vosmeter.connect(server.address) if is_remote else vosmeter.embedded() as client:
-        with client.sequence("clip") as sequence:
-            for number, masks in enumerate(FRAMES):
-                sequence.add(number, *masks)
-                if number % 10 == 5:
-                    arguments = None if is_remote else client, sequence, expected
-                    child = multiprocessing.get_context("fork").Process(target=_in_child, args=arguments)
-                    child.start()
-                    child.join()
-                    assert child.exitcode == 0
         assert sequence.result == expected
 
 

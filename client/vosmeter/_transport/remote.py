@@ -10,7 +10,9 @@ from typing import Any
 
 import grpc
 
-from vosmeter._transport.replicas import Replica, Replicas
+from vosmeter._transport import forks
+from vosmeter._transport.forks import Replica
+from vosmeter._transport.replicas import Replicas
 from vosmeter._transport.settings import Connection
 from vosmeter._transport.spool import Spool, encoded
 from vosmeter_common.errors import (
@@ -32,6 +34,7 @@ from vosmeter_common.wire.v1 import scorer_pb2
 
 _METHOD = "/vosmeter.v1.ScorerService/ScoreSequence"
 _ROLL_CALL_SECONDS = 5
+_FORK_SILENCE_SECONDS = 2
 Request = scorer_pb2.ScoreSequenceRequest
 
 
@@ -52,7 +55,7 @@ class RemoteTransport:
 
     def call_each(self, stub: type[Any], method: str, request: Any) -> list[Any]:
         answers = []
-        for replica in self.replicas.all():
+        for replica in self.replicas.all:
             with contextlib.suppress(UnavailableError, DeadlineError):
                 answers.append(self.call_once(replica, stub, method, request, _ROLL_CALL_SECONDS))
         return answers or [self.call(stub, method, request)]
@@ -65,8 +68,9 @@ class RemoteTransport:
             "timeout": min(timeout, self.replicas.connection.timeout),
         }
         try:
-            answer = getattr(stub(replica.channel), method)(request, **options)
-            answer = list(answer) if isinstance(answer, Iterator) else answer
+            with replica.held() as channel:
+                answer = getattr(stub(channel), method)(request, **options)
+                answer = list(answer) if isinstance(answer, Iterator) else answer
         except grpc.RpcError as failure:
             # A replica that says its store is down has been reached.
             self.replicas.was_reached |= REASON_TRAILER in trailers_of(failure)
@@ -87,7 +91,7 @@ class RemoteLine:
         self._spool = Spool()
         self._call: Any = None
         self._attempt = self._answered = 0
-        self._is_finishing = False
+        self._is_finishing = self._is_cut_by_fork = False
         self._last_sign_of_life = self._owed_since = time.monotonic()
         self._last_failure: VosmeterError | None = None
         self._stall: VosmeterError | None = None
@@ -136,10 +140,24 @@ class RemoteLine:
         if self._answered == self._spool.frame_count:
             self._last_sign_of_life = self._owed_since = time.monotonic()
 
+    def _is_owed(self) -> bool:
+        return self._is_finishing or self._answered < self._spool.frame_count
+
+    def _before_fork(self) -> None:
+        """Waits for what the server owes, or else forks in quick succession would let no replay catch up."""
+        call, frame_count, is_finishing = self._call, self._spool.frame_count, self._is_finishing
+        while call is not None and not call.done():
+            is_silent = time.monotonic() > self._last_sign_of_life + _FORK_SILENCE_SECONDS
+            if is_silent or (self._answered >= frame_count and not is_finishing):
+                self._is_cut_by_fork = True
+                return
+            time.sleep(0.001)
+
     def _run(self) -> None:
         ending: Ending
         try:
-            ending = self._until_done()
+            with forks.preceded_by(self._before_fork):
+                ending = self._until_done()
         except VosmeterError as error:
             problems = (self._stall or error).problems
             is_named = repr(self._name) in str(problems[0])
@@ -156,18 +174,25 @@ class RemoteLine:
             try:
                 return self._try(self._attempts.replica)
             except VosmeterError as error:
-                is_owed = self._is_finishing or self._answered < self._spool.frame_count
-                self._attempts.excuse(max(0, (self._owed_since if is_owed else time.monotonic()) - began))
+                if self._is_cut_by_fork:
+                    # Not at once: a pool forks its workers one after another.
+                    with self._changed:
+                        self._changed.wait_for(lambda: self._is_owed() or self._attempts.given_up.is_set())
+                idle_until = self._owed_since if self._is_owed() else time.monotonic()
+                self._attempts.excuse(max(0, idle_until - began))
+                if self._is_cut_by_fork:
+                    continue
                 self._last_failure = None if self._call and self._call.cancelled() else error
                 self._attempts.failed(error)
 
     def _try(self, replica: Replica) -> SequenceResult:
-        method: Any = replica.channel.stream_stream(
-            _METHOD, None, scorer_pb2.ScoreSequenceResponse.FromString
-        )
-        with self._changed:
+        with forks.forking, self._changed:
+            self._is_cut_by_fork = False
             if self._attempts.given_up.is_set():
                 raise refusal(Reason.ABANDONED, "the sequence was abandoned")
+            method: Any = replica.channel.stream_stream(
+                _METHOD, None, scorer_pb2.ScoreSequenceResponse.FromString
+            )
             self._attempt += 1
             self._changed.notify_all()
             self._call = method(self._requests(self._attempt), metadata=self._replicas.metadata)

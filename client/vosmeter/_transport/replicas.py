@@ -1,15 +1,14 @@
 """The channels to a server's replicas, and trying them in turn."""
 
 import itertools
-import os
 import random
 import threading
 import time
-from dataclasses import dataclass
 from pathlib import Path
 
 import grpc
 
+from vosmeter._transport.forks import Replica
 from vosmeter._transport.settings import Connection
 from vosmeter_common.errors import OverloadedError, Reason, UnavailableError, VosmeterError, refusal
 
@@ -29,35 +28,21 @@ _OPTIONS = (
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.05, 2.0
 
 
-@dataclass(frozen=True)
-class Replica:
-    target: str
-    channel: grpc.Channel
-
-
 class Replicas:
-    """Connects at first use, and anew in each process."""
-
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
         self.metadata = (("authorization", f"Bearer {connection.token}"),) if connection.token else ()
         self.was_reached = False
         self._credentials = _credentials(connection)
-        self._of_process: dict[int, list[Replica]] = {}
+        self.all = [Replica(target, self._channel) for target in connection.targets]
         self._turns = itertools.count(random.SystemRandom().randrange(len(connection.targets)))
-
-    def all(self) -> list[Replica]:
-        if (process := os.getpid()) not in self._of_process:
-            replicas = [Replica(target, self._channel(target)) for target in self.connection.targets]
-            self._of_process.setdefault(process, replicas)
-        return self._of_process[process]
 
     def attempts(self) -> "Attempts":
         return Attempts(self, next(self._turns))
 
     def close(self) -> None:
-        for replica in self._of_process.pop(os.getpid(), ()):
-            replica.channel.close()
+        for replica in self.all:
+            replica.close()
 
     def _channel(self, target: str) -> grpc.Channel:
         if self._credentials is None:
@@ -76,7 +61,7 @@ class Attempts:
 
     @property
     def replica(self) -> Replica:
-        replicas = self._replicas.all()
+        replicas = self._replicas.all
         return replicas[self._turn % len(replicas)]
 
     def progressed(self) -> None:

@@ -28,7 +28,7 @@ def command(client: "Client", timeout: float) -> None:
     from vosmeter_common.text import printable
 
     # Not through the client's calls: they would try again, and on another replica.
-    replicas = cast(RemoteTransport, client._transport).replicas.all()
+    replicas = cast(RemoteTransport, client._transport).replicas.all
     request = health_pb2.HealthCheckRequest()
     answers = [health_pb2_grpc.HealthStub(each.channel).Check.future(request, timeout) for each in replicas]
     statuses = []
