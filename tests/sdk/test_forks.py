@@ -1,14 +1,21 @@
+import contextlib
+import gc
 import multiprocessing
 import signal
+import subprocess
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
 import vosmeter
 from tests.support.servers import Server, eventually
 from tests.support.streams import random_frames, scored, square
+from vosmeter._transport import remote
+from vosmeter_common import forks
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*multi-threaded.*fork")
 FRAMES = random_frames(seed=8, count=30)
@@ -25,6 +32,15 @@ def own_server():
     """No other test's streams show in its metrics."""
     with Server() as running:
         yield running
+
+
+@contextlib.contextmanager
+def frozen(server):
+    server.process.send_signal(signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        server.process.send_signal(signal.SIGCONT)
 
 
 def fork(job=lambda: None):
@@ -94,17 +110,107 @@ def test_a_callback_can_fork(server, expected):
         assert scored(client, FRAMES, on_scores=lambda scores: scores.frame % 10 or fork()) == expected
 
 
-def test_a_frozen_server_does_not_hold_a_fork_up(own_server, expected):
-    with vosmeter.connect(own_server.address) as client, client.sequence("clip") as sequence:
-        sequence.add(0, *FRAMES[0]).result()
-        own_server.process.send_signal(signal.SIGSTOP)
-        try:
-            pending = [sequence.add(number, *FRAMES[number]) for number in range(1, len(FRAMES))]
-            fork()
-            assert not pending[0].done()
-        finally:
-            own_server.process.send_signal(signal.SIGCONT)
+def test_a_callback_that_waits_for_the_fork_does_not_deadlock(server, expected, monkeypatch):
+    monkeypatch.setattr(remote, "_CALLBACK_SECONDS", 0.1)
+    is_called, is_forked, outcomes = threading.Event(), threading.Event(), []
+
+    def on_scores(_):
+        is_called.set()
+        outcomes.append(is_forked.wait(20))
+
+    with vosmeter.connect(server.address) as client, client.sequence("clip", on_scores=on_scores) as sequence:
+        for number, masks in enumerate(FRAMES):
+            sequence.add(number, *masks)
+            if number == 0:
+                assert is_called.wait(20)
+            if number == 5:
+                fork()
+                is_forked.set()
     assert sequence.result == expected
+    assert outcomes == [True] * len(FRAMES)
+
+
+def test_a_fork_that_waits_for_a_frozen_replica_fails_over(server, own_server, expected):
+    with frozen(own_server), vosmeter.connect([own_server.address, server.address], timeout=3) as client:
+        sequences = [client.sequence("clip") for _ in range(2)]  # one on each replica
+        for number, masks in enumerate(FRAMES):
+            for sequence in sequences:
+                sequence.add(number, *masks)
+        started = time.monotonic()
+        fork()
+        assert time.monotonic() - started < 18  # gRPC itself gives up after 20 s
+        assert [each.finish() for each in sequences] == [expected] * 2
+
+
+def test_a_fork_that_waits_for_a_frozen_server_holds_no_other_client_up(server, own_server, expected):
+    with vosmeter.connect(own_server.address) as stuck, ThreadPoolExecutor() as threads:
+        stuck.datasets()
+        with frozen(own_server), vosmeter.connect(server.address) as client:
+            listing = threads.submit(stuck.datasets)
+            eventually(lambda: any(wait.__name__ == "exception" for wait in forks._thread_of_wait.copy()))
+            forking = threading.Thread(target=fork)
+            forking.start()
+            for _ in range(10):
+                assert scored(client, FRAMES) == expected
+            assert forking.is_alive()
+        forking.join()
+        assert listing.result() == []
+
+
+def test_ctrl_c_while_a_fork_waits_is_not_lost():
+    program = """
+import os, signal, threading, time
+from vosmeter_common import forks
+def keep_forks_waiting():
+    with forks.preceded_by(lambda: signal.raise_signal(signal.SIGINT)):
+        is_ready.set()
+        time.sleep(60)
+is_ready = threading.Event()
+threading.Thread(target=keep_forks_waiting, daemon=True).start()
+is_ready.wait()
+try:
+    time.sleep(20 if os.fork() else 0)
+except KeyboardInterrupt:
+    print("interrupted")
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "interrupted\n"
+
+
+@pytest.mark.parametrize("source", ["native/linker.py", "scipy/optimize/__init__.py"])
+def test_a_child_can_score_though_another_thread_was_in_an_import(source):
+    program = f"""
+import os, signal, sys, threading, time, numpy, vosmeter
+def pause_in_import(event, arguments):
+    if event == "exec" and arguments[0].co_filename.endswith({source!r}):
+        is_importing.set()
+        time.sleep(0.3)
+def score():
+    with client.sequence("clip", protocol="davis2017-unsupervised") as sequence:
+        sequence.add(0, numpy.eye(9, dtype=int), truth=numpy.eye(9, dtype=int))
+    return sequence.result.j.mean
+is_importing, client = threading.Event(), vosmeter.embedded()
+sys.addaudithook(pause_in_import)
+threading.Thread(target=score).start()
+assert is_importing.wait(120)
+if not os.fork():
+    signal.alarm(60)
+    print(score(), flush=True)
+    os._exit(0)
+os.wait()
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "1.0\n"
+
+
+def test_a_client_that_is_dropped_keeps_no_socket(server):
+    def descriptors():
+        gc.collect()
+        return len(list(Path("/dev/fd").iterdir()))
+
+    vosmeter.connect(server.address).datasets()
+    before = descriptors()
+    for _ in range(20):
+        vosmeter.connect(server.address).datasets()
+    eventually(lambda: descriptors() <= before, seconds=10)
 
 
 def test_a_sequence_abandoned_after_a_fork_leaves_no_thread(server):

@@ -10,11 +10,11 @@ from typing import Any
 
 import grpc
 
-from vosmeter._transport import forks
-from vosmeter._transport.forks import Replica
+from vosmeter._transport.channels import Replica
 from vosmeter._transport.replicas import Replicas
 from vosmeter._transport.settings import Connection
 from vosmeter._transport.spool import Spool, encoded
+from vosmeter_common import forks
 from vosmeter_common.errors import (
     DeadlineError,
     Problem,
@@ -34,7 +34,8 @@ from vosmeter_common.wire.v1 import scorer_pb2
 
 _METHOD = "/vosmeter.v1.ScorerService/ScoreSequence"
 _ROLL_CALL_SECONDS = 5
-_FORK_SILENCE_SECONDS = 2
+# A callback that takes longer may be waiting for the very thread that forks.
+_CALLBACK_SECONDS = 2
 Request = scorer_pb2.ScoreSequenceRequest
 
 
@@ -68,9 +69,12 @@ class RemoteTransport:
             "timeout": min(timeout, self.replicas.connection.timeout),
         }
         try:
-            with replica.held() as channel:
-                answer = getattr(stub(channel), method)(request, **options)
-                answer = list(answer) if isinstance(answer, Iterator) else answer
+            with forks.postponed():
+                rpc = getattr(stub(replica.channel), method)
+                is_unary = isinstance(rpc, grpc.UnaryUnaryMultiCallable)
+                call = (rpc.future if is_unary else rpc)(request, **options)
+            with forks.preceded_by(call.exception):
+                answer = call.result() if is_unary else list(call)
         except grpc.RpcError as failure:
             # A replica that says its store is down has been reached.
             self.replicas.was_reached |= REASON_TRAILER in trailers_of(failure)
@@ -91,7 +95,7 @@ class RemoteLine:
         self._spool = Spool()
         self._call: Any = None
         self._attempt = self._answered = 0
-        self._is_finishing = self._is_cut_by_fork = False
+        self._is_finishing = self._is_passing_on = False
         self._last_sign_of_life = self._owed_since = time.monotonic()
         self._last_failure: VosmeterError | None = None
         self._stall: VosmeterError | None = None
@@ -143,20 +147,18 @@ class RemoteLine:
     def _is_owed(self) -> bool:
         return self._is_finishing or self._answered < self._spool.frame_count
 
-    def _before_fork(self) -> None:
-        """Waits for what the server owes, or else forks in quick succession would let no replay catch up."""
+    def _wait_for_what_is_owed(self) -> None:
+        """Before a fork cuts the call. Or else forks in quick succession would let no replay catch up."""
         call, frame_count, is_finishing = self._call, self._spool.frame_count, self._is_finishing
-        while call is not None and not call.done():
-            is_silent = time.monotonic() > self._last_sign_of_life + _FORK_SILENCE_SECONDS
-            if is_silent or (self._answered >= frame_count and not is_finishing):
-                self._is_cut_by_fork = True
+        while call is not None and not call.done() and (is_finishing or self._answered < frame_count):
+            if self._is_passing_on and time.monotonic() > self._last_sign_of_life + _CALLBACK_SECONDS:
                 return
-            time.sleep(0.001)
+            time.sleep(min(0.001, self.patience()))
 
     def _run(self) -> None:
         ending: Ending
         try:
-            with forks.preceded_by(self._before_fork):
+            with forks.preceded_by(self._wait_for_what_is_owed):
                 ending = self._until_done()
         except VosmeterError as error:
             problems = (self._stall or error).problems
@@ -172,27 +174,26 @@ class RemoteLine:
         while True:
             began = time.monotonic()
             try:
-                return self._try(self._attempts.replica)
+                if (result := self._try(self._attempts.replica)) is not None:
+                    return result
+                with self._changed:  # not at once, since a pool forks its workers one after another
+                    self._changed.wait_for(lambda: self._is_owed() or self._attempts.given_up.is_set())
+                self._excuse_idling(began)
             except VosmeterError as error:
-                if self._is_cut_by_fork:
-                    # Not at once: a pool forks its workers one after another.
-                    with self._changed:
-                        self._changed.wait_for(lambda: self._is_owed() or self._attempts.given_up.is_set())
-                idle_until = self._owed_since if self._is_owed() else time.monotonic()
-                self._attempts.excuse(max(0, idle_until - began))
-                if self._is_cut_by_fork:
-                    continue
+                self._excuse_idling(began)
                 self._last_failure = None if self._call and self._call.cancelled() else error
                 self._attempts.failed(error)
 
-    def _try(self, replica: Replica) -> SequenceResult:
-        with forks.forking, self._changed:
-            self._is_cut_by_fork = False
+    def _excuse_idling(self, began: float) -> None:
+        self._attempts.excuse(max(0, (self._owed_since if self._is_owed() else time.monotonic()) - began))
+
+    def _try(self, replica: Replica) -> SequenceResult | None:
+        """None if a fork cut the call."""
+        with forks.postponed(), self._changed:
             if self._attempts.given_up.is_set():
                 raise refusal(Reason.ABANDONED, "the sequence was abandoned")
-            method: Any = replica.channel.stream_stream(
-                _METHOD, None, scorer_pb2.ScoreSequenceResponse.FromString
-            )
+            channel = replica.channel
+            method: Any = channel.stream_stream(_METHOD, None, scorer_pb2.ScoreSequenceResponse.FromString)
             self._attempt += 1
             self._changed.notify_all()
             self._call = method(self._requests(self._attempt), metadata=self._replicas.metadata)
@@ -211,6 +212,9 @@ class RemoteLine:
                     summary = response.summary
         except grpc.RpcError as failure:
             if summary is None:
+                is_cut = failure.code() is grpc.StatusCode.CANCELLED and not self._call.cancelled()
+                if is_cut and replica.has_closed(channel):
+                    return None
                 raise (error_of(problems) if problems else error_from(failure, replica.target)) from None
         if summary is None:
             raise refusal(Reason.UNAVAILABLE, f"{replica.target} ended the stream without a summary")
@@ -221,7 +225,9 @@ class RemoteLine:
         if new > 0:
             self._answered += new
             self._attempts.progressed()
+            self._is_passing_on = True
             self._listener.on_answers(Answers(new, answers.scores[-new:]))
+            self._is_passing_on = False
 
     def _requests(self, attempt: int) -> Iterator[bytes]:
         yield self._config

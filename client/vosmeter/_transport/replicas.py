@@ -8,7 +8,7 @@ from pathlib import Path
 
 import grpc
 
-from vosmeter._transport.forks import Replica
+from vosmeter._transport.channels import Replica
 from vosmeter._transport.settings import Connection
 from vosmeter_common.errors import OverloadedError, Reason, UnavailableError, VosmeterError, refusal
 

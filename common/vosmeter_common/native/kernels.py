@@ -10,6 +10,7 @@ from typing import Any, Generic, ParamSpec, TypeVar, get_type_hints
 
 import numpy as np
 
+from vosmeter_common import forks
 from vosmeter_common.native.arrays import Layout
 
 P = ParamSpec("P")
@@ -68,7 +69,7 @@ class kernel(Generic[P]):
         _KERNELS.append(self)
 
     def load(self) -> int:
-        with _LOADING:
+        with forks.postponed(), _LOADING:
             if not self._address:
                 from vosmeter_common.native.linker import entry_address, is_cached
 

@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from vosmeter_common import forks
 from vosmeter_common.errors import Reason, VosmeterError, refusal
 from vosmeter_common.listener import Ending, Listener
 from vosmeter_common.results import SequenceResult
@@ -111,7 +112,8 @@ class Pipeline:
         with self._taking:
             is_last = self._is_finishing and not self._queue and self._busy == 1 and not self._has_ended
         if is_last:
-            return self._evaluator.finish()
+            with forks.postponed():
+                return self._evaluator.finish()
         turn_ends = time.perf_counter() + _TURN_SECONDS
         while (now := time.perf_counter()) < turn_ends:
             with self._taking:
@@ -121,7 +123,8 @@ class Pipeline:
                 ticket, self._taken = self._taken, self._taken + 1
                 if self._busy < self._workers.count:
                     self._recruit()
-            costs = self._evaluator.measure(works)
+            with forks.postponed():  # it imports what it needs as it goes
+                costs = self._evaluator.measure(works)
             self._batch_frames = min(_BATCH_FRAMES, math.ceil(len(works) * _TURN_SECONDS / sum(costs, 1e-9)))
             with self._committing:
                 self._measured[ticket] = works, waited, costs
