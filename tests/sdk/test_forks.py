@@ -147,7 +147,7 @@ def test_a_fork_that_waits_for_a_frozen_server_holds_no_other_client_up(server, 
         stuck.datasets()
         with frozen(own_server), vosmeter.connect(server.address) as client:
             listing = threads.submit(stuck.datasets)
-            eventually(lambda: any(wait.__name__ == "exception" for wait in forks._thread_of_wait.copy()))
+            eventually(lambda: any(wait.__name__ == "wait" for wait in forks._thread_of_wait.copy()))
             forking = threading.Thread(target=fork)
             forking.start()
             for _ in range(10):
@@ -155,6 +155,25 @@ def test_a_fork_that_waits_for_a_frozen_server_holds_no_other_client_up(server, 
             assert forking.is_alive()
         forking.join()
         assert listing.result() == []
+
+
+def test_an_answer_is_not_trusted_if_its_channel_closed_meanwhile(server):
+    class Stub:
+        """Streams two messages. As gRPC can, it says OK after one if the channel closes."""
+
+        def __init__(self, _channel):
+            pass
+
+        def numbers(self, request, **_):
+            yield 1
+            if closings:
+                closings.pop()()
+            else:
+                yield 2
+
+    with vosmeter.connect(server.address) as client:
+        closings = [client._transport.close]
+        assert client._transport.call(Stub, "numbers", None) == [1, 2]
 
 
 def test_ctrl_c_while_a_fork_waits_is_not_lost():

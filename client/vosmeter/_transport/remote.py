@@ -68,17 +68,24 @@ class RemoteTransport:
             "metadata": self.replicas.metadata,
             "timeout": min(timeout, self.replicas.connection.timeout),
         }
+        ended = threading.Event()
         try:
             with forks.postponed():
-                rpc = getattr(stub(replica.channel), method)
+                channel = replica.channel
+                rpc = getattr(stub(channel), method)
                 is_unary = isinstance(rpc, grpc.UnaryUnaryMultiCallable)
                 call = (rpc.future if is_unary else rpc)(request, **options)
-            with forks.preceded_by(call.exception):
+            with forks.preceded_by(ended.wait):
                 answer = call.result() if is_unary else list(call)
+                # If it closes just as the call ends, gRPC can drop messages and still say OK.
+                if replica.has_closed(channel):
+                    raise refusal(Reason.UNAVAILABLE, f"the call to {replica.target} was cut short")
         except grpc.RpcError as failure:
             # A replica that says its store is down has been reached.
             self.replicas.was_reached |= REASON_TRAILER in trailers_of(failure)
             raise error_from(failure, replica.target) from None
+        finally:
+            ended.set()
         self.replicas.was_reached = True
         return answer
 
