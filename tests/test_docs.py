@@ -77,7 +77,7 @@ def test_the_runs_page(expected, capsys):
 
 
 def test_the_protocol_page_gives_each_reason_its_status_and_class():
-    rows = re.findall(r"\| `([A-Z_]+)` \| (.*) \| `(\w+)` \|", (ROOT / "docs/protocol.md").read_text("utf-8"))
+    rows = re.findall(r"\| `([A-Z_]+)` \| (.*) \| `(\w+)` \|", (ROOT / "docs/grpc.md").read_text("utf-8"))
     listed = {each.strip("`"): (code, error) for code, reasons, error in rows for each in reasons.split(", ")}
     errors = {each.value: each.error(vosmeter.Problem(each, "cause")) for each in vosmeter.Reason}
     assert listed == {name: (status_of(each)[0].name, type(each).__name__) for name, each in errors.items()}

@@ -15,7 +15,7 @@ _NEEDS_SERVER = "hosted data sets and runs need a server: use connect() or --ser
 
 
 class _LocalLine(Pipeline):
-    def patience(self) -> None:
+    def check_deadline(self) -> None:
         return None
 
 

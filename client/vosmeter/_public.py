@@ -1,11 +1,11 @@
 """The SDK's public names."""
 
+from vosmeter._flicker.report import FlickerReport
+from vosmeter._flicker.search import flicker
+from vosmeter._runs.blocking import Run
+from vosmeter._runs.values import DatasetInfo, Manifest, RunInfo, RunStatus
 from vosmeter.client import Client, Pending, Sequence, Tls, connect, embedded
 from vosmeter.files.scoring import evaluate
-from vosmeter.flickering.report import FlickerReport
-from vosmeter.flickering.search import flicker
-from vosmeter.hosted.blocking import Run
-from vosmeter.hosted.values import DatasetInfo, Manifest, RunInfo, RunStatus
 from vosmeter.reports.comparison import Comparison, compare
 from vosmeter.reports.correlation import correlations
 from vosmeter.reports.html.report import write_report

@@ -4,10 +4,10 @@ import asyncio
 from collections.abc import Awaitable, Callable, Generator, Iterable
 from typing import Any
 
-from vosmeter._shell import SequenceShell, embedded_transport, remote_transport
+from vosmeter._base import BaseSequence, embedded_transport, remote_transport
+from vosmeter._runs.awaitable import RunsClient
 from vosmeter._stream import Condition, Slot, Stream
 from vosmeter._transport.settings import Tls
-from vosmeter.hosted.awaitable import HostedClient
 from vosmeter_common.results import SequenceResult
 from vosmeter_common.stream import FrameScores
 
@@ -18,7 +18,7 @@ async def _wait(stream: Stream, condition: Condition) -> None:
     ready = asyncio.wrap_future(stream.when(condition))
     try:
         while not ready.done():
-            await asyncio.wait([ready], timeout=stream.line.patience())
+            await asyncio.wait([ready], timeout=stream.line.check_deadline())
     finally:
         ready.cancel()
 
@@ -40,7 +40,7 @@ class Pending:
         return self._stream.scores_in(self._slot)
 
 
-class Sequence(SequenceShell[Awaitable[Pending]]):
+class Sequence(BaseSequence[Awaitable[Pending]]):
     """Leaving its `async with` block finishes it; an exception or a cancellation inside abandons it."""
 
     async def __aenter__(self) -> "Sequence":
@@ -69,7 +69,7 @@ class Sequence(SequenceShell[Awaitable[Pending]]):
         return Pending(self._stream, slot)
 
 
-class Client(HostedClient[Sequence]):
+class Client(RunsClient[Sequence]):
     async def __aenter__(self) -> "Client":
         return self
 

@@ -5,10 +5,10 @@ import time
 from collections.abc import Callable, Iterable
 from collections.abc import Sequence as ListOf
 
-from vosmeter._shell import SequenceShell, embedded_transport, remote_transport
+from vosmeter._base import BaseSequence, embedded_transport, remote_transport
+from vosmeter._runs.blocking import RunsClient
 from vosmeter._stream import Condition, Slot, Stream
 from vosmeter._transport.settings import Tls as Tls
-from vosmeter.hosted.blocking import HostedClient
 from vosmeter_common.errors import Reason, refusal
 from vosmeter_common.results import SequenceResult
 from vosmeter_common.stream import Frame, FrameScores
@@ -23,7 +23,9 @@ def _wait(stream: Stream, condition: Condition, timeout: float | None = None) ->
         left = None if deadline is None else deadline - time.monotonic()
         if left is not None and left <= 0:
             raise refusal(Reason.DEADLINE, f"no answer came in {timeout:g} s", sequence=stream.config.name)
-        concurrent.futures.wait([ready], min(filter(None, (left, stream.line.patience())), default=None))
+        concurrent.futures.wait(
+            [ready], min(filter(None, (left, stream.line.check_deadline())), default=None)
+        )
 
 
 class Pending:
@@ -41,7 +43,7 @@ class Pending:
         return self._stream.scores_in(self._slot)
 
 
-class Sequence(SequenceShell[Pending]):
+class Sequence(BaseSequence[Pending]):
     """Leaving its `with` block finishes it; an exception inside abandons it."""
 
     def __enter__(self) -> "Sequence":
@@ -72,7 +74,7 @@ class Sequence(SequenceShell[Pending]):
         _wait(self._stream, self._stream.has_room)
 
 
-class Client(HostedClient[Sequence]):
+class Client(RunsClient[Sequence]):
     """Safe to share between threads, and to use on both sides of a fork."""
 
     def __enter__(self) -> "Client":

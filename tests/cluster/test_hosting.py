@@ -18,7 +18,7 @@ from tests.support.cli import run_cli
 from tests.support.data import DATA, needs_data
 from tests.support.masks import painted
 from tests.support.servers import Server
-from vosmeter_server.service import host, runs
+from vosmeter_server.service import backend, runs
 from vosmeter_server.service.server import running
 from vosmeter_server.service.settings import load_settings
 
@@ -89,7 +89,7 @@ def test_a_run_outlives_its_truth_but_takes_no_scores_from_another(tmp_path, tru
 
 
 def test_a_large_manifest_result_and_list_of_runs_come_in_pages(tmp_path, truth, expected, monkeypatch):
-    monkeypatch.setattr(host, "_PAGE_BYTES", 100)
+    monkeypatch.setattr(backend, "_PAGE_BYTES", 100)
     monkeypatch.setattr(runs, "_RUNS_A_PAGE", 2)
     config = config_file(tmp_path, datasets={"val": {"path": truth}}, listen="127.0.0.1:0", metrics="off")
 

@@ -12,7 +12,7 @@ from vosmeter_common.masks.colours import palette_colour
 from vosmeter_common.masks.encodings import LabelMap, ObjectMasks, Png
 from vosmeter_common.stream import Frame, SequenceConfig
 from vosmeter_server.evaluation import SequenceEvaluator
-from vosmeter_server.evaluation.meter import Costs
+from vosmeter_server.evaluation.frame_scorer import Costs
 
 
 def encoded(rng, labels):
@@ -57,10 +57,10 @@ def test_a_batch_is_bounded_by_the_pixels_that_its_masks_claim_and_by_a_turn(
 ):
     sizes, measure = [], SequenceEvaluator.measure
 
-    def at_a_set_pace(evaluator, works):
-        sizes.append(len(works))
-        measure(evaluator, works)
-        return Costs(t_seconds=seconds_a_frame * len(works))
+    def at_a_set_pace(evaluator, jobs):
+        sizes.append(len(jobs))
+        measure(evaluator, jobs)
+        return Costs(t_seconds=seconds_a_frame * len(jobs))
 
     monkeypatch.setattr(SequenceEvaluator, "measure", at_a_set_pace)
     masks = LabelMap(Png(png_of(np.ones((1000, 1000), np.uint8), 1)))
@@ -98,5 +98,5 @@ def test_a_limit_is_passed_on_the_same_frame_however_long_its_neighbours_take_to
     ]
     evaluator = SequenceEvaluator(SequenceConfig("clip", measures=("J",)))
     evaluator.add(frames[0])
-    evaluator.measure(works := [evaluator.admit(frame) for frame in frames[1:]])
-    assert [bool(work.problems) for work in works] == [False, True]
+    evaluator.measure(jobs := [evaluator.admit(frame) for frame in frames[1:]])
+    assert [bool(job.problems) for job in jobs] == [False, True]

@@ -36,7 +36,7 @@ def test_frames_in_order_leave_only_the_last_one_waiting():
     waiting = set()
     for number in range(50):
         evaluator.add(Frame(number, masks))
-        waiting.add(evaluator._meter.chain.waiting_bytes)
+        waiting.add(evaluator._scorer.temporal.waiting_bytes)
     assert len(waiting) == 1
 
 

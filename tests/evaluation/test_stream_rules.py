@@ -10,7 +10,7 @@ from tests.support import reference
 from tests.support.streams import random_frames, scored, square
 from vosmeter import Reason
 from vosmeter_common.protocols import PROTOCOLS
-from vosmeter_server.evaluation import chain
+from vosmeter_server.evaluation import temporal_pairs
 
 
 def refused(client, frames, /, **options):
@@ -75,8 +75,8 @@ def test_a_pair_is_answered_once_with_its_second_frame(client):
 
 
 def test_each_contour_is_described_once(monkeypatch):
-    described, describe = [], chain.describe
-    monkeypatch.setattr(chain, "describe", lambda runs: described.append(runs) or describe(runs))
+    described, describe = [], temporal_pairs.describe
+    monkeypatch.setattr(temporal_pairs, "describe", lambda runs: described.append(runs) or describe(runs))
     with vosmeter.embedded() as client:
         scored(client, [(square(at=n), square()) for n in range(9)], [4, 0, 8, 1, 2, 4, 7, 3, 5, 6])
     assert len(described) == 9

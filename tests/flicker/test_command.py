@@ -13,7 +13,7 @@ from tests.files.writing import encoded, save
 from tests.flicker.shot import CLIP, EVENTS, SOFT, listed, refused
 from tests.flicker.small_clips import FRAMES, scene
 from tests.support.cli import run_cli
-from vosmeter.flickering.report import timecode
+from vosmeter._flicker.report import timecode
 from vosmeter_common.errors import Reason
 
 saved = partial(save, encode=encoded)

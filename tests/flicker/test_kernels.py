@@ -7,8 +7,8 @@ import pytest
 from scipy import ndimage
 
 from tests.support.masks import drawn, random_labels, shapes_of
-from vosmeter_server.measures.flicker import compare, figures, pieces, steps, survey, toggles
-from vosmeter_server.measures.flicker.level import running_median
+from vosmeter_server.flicker.features import change_between, figures, pieces, steps, survey, toggles
+from vosmeter_server.flicker.features.level import running_median
 
 SEEDS = range(60)
 
@@ -80,7 +80,7 @@ def test_steps_and_toggles_match_the_pixels(seed):
     top, left = rng.integers(0, size - 6)
     frames[1][top : top + 6, left : left + 6] = random_frame(rng, (6, 6)) if seed % 2 else seed % 3
     shapes = [shapes_of(each) for each in frames]
-    change = compare(*map(survey, shapes), *size)
+    change = change_between(*map(survey, shapes), *size)
     for object_id, step in zip(shapes[1].ids, change.steps, strict=True):
         masks = [each == object_id for each in frames]
         if not masks[0].any():
@@ -112,7 +112,7 @@ def test_steps_and_toggles_match_the_pixels(seed):
 def test_a_far_island_does_not_count_as_a_move():
     earlier, later = np.zeros((2, 40, 90), np.uint8)
     earlier[10:20, 10:20] = later[10:20, 13:23] = later[30:35, 80:85] = 1
-    change = compare(survey(shapes_of(earlier)), survey(shapes_of(later)), 40, 90)
+    change = change_between(survey(shapes_of(earlier)), survey(shapes_of(later)), 40, 90)
     assert change.steps[0].tolist() == pytest.approx([0, 3, 85, 25, -1], abs=1e-4)
     assert change.toggles[:, : toggles.CLEARANCE].tolist() == [[0, 25, 32, 82, 80, 30, 85, 35, 1]]
 

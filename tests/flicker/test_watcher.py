@@ -8,7 +8,7 @@ import pytest
 
 from tests.flicker.small_clips import FRAMES, scene, spoiled
 from tests.support.masks import random_labels, shapes_of
-from vosmeter_server.evaluation.flicker import FlickerWatcher
+from vosmeter_server.flicker import FlickerWatcher
 
 FAULTS = {3: "gone", 7: "island", 11: "leap", 12: "leap", 16: "traded"}
 SHAPES = [shapes_of(spoiled(FAULTS[at], at) if at in FAULTS else scene(at)) for at in range(FRAMES)]

@@ -8,7 +8,16 @@ from tests.support.masks import cases, drawn, random_labels, shapes_of
 from tests.support.streams import scored
 from vosmeter_common.native import alone
 from vosmeter_server.measures.contour import disk_of
-from vosmeter_server.measures.frame import F_NEW, NOBODY, PREDICTED_ID, TRUTH_ID, Comparison, F, J, compare
+from vosmeter_server.measures.frame import (
+    F_NEW,
+    NOBODY,
+    PREDICTED_ID,
+    TRUTH_ID,
+    F,
+    FrameOptions,
+    J,
+    score_frame,
+)
 from vosmeter_server.measures.statistics import disappearance_and_reappearance, mean_recall_decay
 
 
@@ -43,7 +52,7 @@ def test_j_and_f_equal_the_reference_at_any_radius():
     for seed in range(150):
         prediction, truth, rng = random_pair(seed)
         radius = int(rng.choice([1, 2, 3, 8, 31, 32, 33, 70], p=[0.22] * 4 + [0.03] * 4))
-        for row in alone(compare(shapes_of(prediction), shapes_of(truth), Comparison(radius)))[0]:
+        for row in alone(score_frame(shapes_of(prediction), shapes_of(truth), FrameOptions(radius)))[0]:
             masks = prediction == row[PREDICTED_ID], truth == row[TRUTH_ID]
             assert (row[J], row[F]) == (reference.region(*masks), reference.contour(*masks, radius)), seed
 
@@ -66,7 +75,7 @@ def test_f_finds_matches_across_strips_and_tiles(radius):
     for _ in range(25):
         size = rng.integers(1, 260), rng.choice([rng.integers(1, 450), 192, 193])
         masks = scattered(rng, size), scattered(rng, size)
-        for row in alone(compare(*map(shapes_of, masks), Comparison(radius)))[0]:
+        for row in alone(score_frame(*map(shapes_of, masks), FrameOptions(radius)))[0]:
             first, second = (mask > 0 for mask in masks)
             assert row[J] == reference.region(first, second)
             assert row[F] == reference.contour_by_distance(first, second, radius)
@@ -83,7 +92,7 @@ def test_mosev2_measures_equal_the_reference():
         tolerance = rng.choice([0.008, rng.uniform(0.001, 0.04)])
         radius = tolerance * math.sqrt(truth.shape[0] ** 2 + truth.shape[1] ** 2)
         for row in alone(
-            compare(shapes_of(prediction), shapes_of(truth), Comparison(tolerance, adaptive=True))
+            score_frame(shapes_of(prediction), shapes_of(truth), FrameOptions(tolerance, adaptive=True))
         )[0]:
             masks = prediction == row[PREDICTED_ID], truth == row[TRUTH_ID]
             small = math.ceil(0.1 * math.sqrt(masks[1].sum()))
@@ -95,7 +104,7 @@ def test_mosev2_measures_equal_the_reference():
 def test_pairs_that_are_left_out_for_being_far_apart_score_nothing():
     for seed in range(60):
         prediction, truth, _ = random_pair(seed)
-        rows = alone(compare(shapes_of(prediction), shapes_of(truth), Comparison(3, all_pairs=True)))[0]
+        rows = alone(score_frame(shapes_of(prediction), shapes_of(truth), FrameOptions(3, all_pairs=True)))[0]
         found = {(row[TRUTH_ID], row[PREDICTED_ID]): (row[J], row[F]) for row in rows}
         for object_id in shapes_of(truth).ids:
             for proposal in [*shapes_of(prediction).ids, NOBODY]:

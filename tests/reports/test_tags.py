@@ -1,9 +1,9 @@
 import pytest
 
 from tests.support.data import DATA, needs_data
-from vosmeter_common import tags as loader
+from vosmeter_common.datasets import tags as loader
+from vosmeter_common.datasets.tags import read_tags
 from vosmeter_common.errors import InvalidInputError, NotFoundError
-from vosmeter_common.tags import read_tags
 
 NAMES = ["bear", "swan", "bmx", "unlisted"]
 TAGS = {"bear": ("DEF",), "swan": (), "bmx": ("FM", "OCC")}

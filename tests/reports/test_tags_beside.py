@@ -5,7 +5,7 @@ import pytest
 from tests.files.boxes import TRUTH
 from tests.files.writing import save
 from vosmeter_common.datasets import open_truth
-from vosmeter_common.tags import find_tags
+from vosmeter_common.datasets.tags import find_tags
 
 DB_INFO = "sequences: [{name: bear, attributes: [DEF]}]"
 

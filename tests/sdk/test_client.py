@@ -12,8 +12,8 @@ import vosmeter
 from tests.support.servers import Server, eventually, free_address
 from tests.support.streams import random_frames, scored, square
 from vosmeter import _stream
+from vosmeter._runs import awaitable
 from vosmeter._transport import spool
-from vosmeter.hosted import awaitable
 
 FRAMES = random_frames(seed=7, count=30)
 

@@ -9,7 +9,7 @@ from PIL import Image
 from tests.support.data import DATA
 from vosmeter_common.masks.arrays import label_map
 from vosmeter_common.masks.decoding import decode
-from vosmeter_server.evaluation.flicker import FlickerWatcher
+from vosmeter_server.flicker import FlickerWatcher
 from vosmeter_server.measures.temporal import Contour, describe, instability
 
 _TRUTH = "DAVIS/Annotations/480p/"

@@ -16,7 +16,7 @@ class Line(Protocol):
 
     def cancel(self) -> None: ...
 
-    def patience(self) -> float | None:
+    def check_deadline(self) -> float | None:
         """How long a waiting caller may sleep before it asks again. Ends the line if it has stalled."""
 
 

@@ -132,7 +132,7 @@ class RemoteLine:
         if call is not None:
             call.cancel()
 
-    def patience(self) -> float:
+    def check_deadline(self) -> float:
         timeout = self._replicas.connection.timeout
         if (left := self._last_sign_of_life + timeout - time.monotonic()) > 0:
             return left
@@ -160,7 +160,7 @@ class RemoteLine:
         while call is not None and not call.done() and (is_finishing or self._answered < frame_count):
             if self._is_passing_on and time.monotonic() > self._last_sign_of_life + _CALLBACK_SECONDS:
                 return
-            time.sleep(min(0.001, self.patience()))
+            time.sleep(min(0.001, self.check_deadline()))
 
     def _run(self) -> None:
         ending: Ending

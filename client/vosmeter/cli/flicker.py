@@ -57,8 +57,8 @@ def command(
     Gives T for each frame, and ranks dropouts, blinks, jumps, jitter and swaps. MASKS is a folder or a zip
     with one sequence or many, or a matte video.
     """
-    from vosmeter.flickering.search import flicker
-    from vosmeter.flickering.terminal import print_report
+    from vosmeter._flicker.search import flicker
+    from vosmeter._flicker.terminal import print_report
 
     with progress_bar("Watching") as progress:
         report = flicker(

@@ -8,8 +8,8 @@ from vosmeter.cli.connection import with_client
 from vosmeter.cli.output import json_option, write_json
 
 if TYPE_CHECKING:
+    from vosmeter._runs.values import RunInfo
     from vosmeter.client import Client
-    from vosmeter.hosted.values import RunInfo
 
 _team_option = click.option("--team", help="For organisers: whose run it is.")
 _NAMES_SHOWN = 100

@@ -17,8 +17,8 @@ from vosmeter_common.masks.arrays import run_lengths
 from vosmeter_common.masks.decoding import decode
 from vosmeter_common.masks.encodings import LabelMap, Mask, Png, Runs
 from vosmeter_common.masks.grouping import check_size
+from vosmeter_common.masks.labels import is_feathered
 from vosmeter_common.masks.png import png_size
-from vosmeter_common.masks.reading import is_feathered
 
 _JPEG_START = b"\xff\xd8\xff"
 _DEPTH_BYTE = 24

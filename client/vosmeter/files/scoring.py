@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 from vosmeter.files.conversions import Conversions
 from vosmeter.files.inputs import open_inputs
 from vosmeter.files.pairing import Expected, Pairing, pair_up
-from vosmeter.files.streaming import Progress, stream_pairs
+from vosmeter.files.streaming import OnProgress, stream_pairs
 from vosmeter_common.datasets import Dataset, Truth
 from vosmeter_common.datasets.sets import SequenceChoice
+from vosmeter_common.datasets.tags import find_tags
 from vosmeter_common.errors import Problem, VosmeterError
 from vosmeter_common.results import Provenance, Result, SequenceResult
 from vosmeter_common.stream import MEASURES, check_tolerance, checked_measures
-from vosmeter_common.tags import find_tags
 
 if TYPE_CHECKING:
     from vosmeter.client import Client
@@ -73,7 +73,7 @@ def score(
     measures: str | Iterable[str] = MEASURES,
     tolerance: float | None = None,
     attributes: str | os.PathLike[str] | None = None,
-    progress: Progress | None = None,
+    progress: OnProgress | None = None,
 ) -> Evaluation:
     measures = checked_measures(measures)
     check_tolerance(tolerance)

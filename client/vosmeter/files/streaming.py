@@ -22,7 +22,7 @@ from vosmeter_common.stream import Frame
 if TYPE_CHECKING:
     from vosmeter.client import Client
 
-Progress = Callable[[int, int], None]
+OnProgress = Callable[[int, int], None]
 """Takes the frames sent so far, and their total."""
 
 _OPEN_SEQUENCES = 8
@@ -35,7 +35,7 @@ def stream_pairs(
     pairs: Sequence[Pair],
     *,
     problems: Iterable[Problem] = (),
-    progress: Progress | None = None,
+    progress: OnProgress | None = None,
 ) -> list[SequenceResult]:
     """Each pair's result, in order; or one error with `problems` and all that the pairs turn out to have."""
     streams: deque[_Stream] = deque()

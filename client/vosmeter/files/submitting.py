@@ -3,10 +3,10 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from vosmeter._runs.values import DatasetInfo, Manifest
 from vosmeter.files.conversions import Conversions
 from vosmeter.files.pairing import Expected, Pairing, pair_up
-from vosmeter.files.streaming import Progress, stream_pairs
-from vosmeter.hosted.values import DatasetInfo, Manifest
+from vosmeter.files.streaming import OnProgress, stream_pairs
 from vosmeter_common.datasets import open_dataset
 from vosmeter_common.results import Provenance, Result, Summary
 from vosmeter_common.stream import SequenceConfig
@@ -29,7 +29,7 @@ def paired_with(manifest: Manifest, prediction: str, conversions: Conversions) -
     )
 
 
-def check(client: "Client", dataset: DatasetInfo, pairing: Pairing, progress: Progress | None) -> Result:
+def check(client: "Client", dataset: DatasetInfo, pairing: Pairing, progress: OnProgress | None) -> Result:
     """Stores nothing. Raises all the problems at once."""
     for pair in pairing.pairs:
         pair.config = SequenceConfig(pair.config.name, measures=("J",), dataset=dataset.name)
@@ -53,7 +53,7 @@ def submit(
     name: str,
     measures: str | None,
     resume: bool,
-    progress: Progress | None,
+    progress: OnProgress | None,
 ) -> Result:
     manifest = client.manifest(dataset)
     pairing = paired_with(manifest, prediction, conversions)

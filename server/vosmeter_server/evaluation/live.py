@@ -2,7 +2,7 @@
 
 from vosmeter_common.native import Float64Table
 from vosmeter_common.stream import FrameScores, LateT, ObjectScores, Overlap
-from vosmeter_server.evaluation.chain import PairScores
+from vosmeter_server.evaluation.temporal_pairs import PairScores
 from vosmeter_server.measures.frame import NOBODY, PREDICTED_ID, TRUTH_ID, F, J
 from vosmeter_server.measures.temporal import Undefined
 

@@ -14,7 +14,7 @@ from vosmeter_common.listener import Ending, Listener
 from vosmeter_common.results import SequenceResult
 from vosmeter_common.stream import Answers, Frame
 from vosmeter_server.evaluation.evaluator import SequenceEvaluator
-from vosmeter_server.evaluation.meter import Costs, Work
+from vosmeter_server.evaluation.frame_scorer import Costs, FrameJob
 from vosmeter_server.evaluation.workers import Workers
 
 logger = logging.getLogger("vosmeter.evaluation")
@@ -27,7 +27,7 @@ _BATCH_FRAMES, _BATCH_PIXELS = 32, 2**24
 
 
 @dataclass(slots=True)
-class Progress(Answers):
+class TimedAnswers(Answers):
     """Answers, with what they cost."""
 
     queue_seconds: float = 0.0
@@ -47,9 +47,9 @@ class Pipeline:
         self._taken = self._busy = 0
         self._is_finishing = self._has_ended = False
         self._committing = threading.Lock()
-        self._measured: dict[int, tuple[list[Work], float, Costs]] = {}
+        self._measured: dict[int, tuple[list[FrameJob], float, Costs]] = {}
         self._committed = 0
-        self._progress = Progress()
+        self._progress = TimedAnswers()
         self._reported_at = time.perf_counter()
 
     def put(self, frames: Iterable[Frame]) -> None:
@@ -91,7 +91,11 @@ class Pipeline:
             )
         with self._committing:
             if self._progress.count and not self._has_ended and (ending is not None or self._is_report_due()):
-                progress, self._progress, self._reported_at = self._progress, Progress(), time.perf_counter()
+                progress, self._progress, self._reported_at = (
+                    self._progress,
+                    TimedAnswers(),
+                    time.perf_counter(),
+                )
                 self._listener.on_answers(progress)
             if ending is not None and not self._has_ended:
                 self.cancel()
@@ -119,43 +123,43 @@ class Pipeline:
             with self._taking:
                 if not self._queue or self._has_ended:
                     break
-                waited, works = self._admit_batch(now)
+                waited, jobs = self._admit_batch(now)
                 ticket, self._taken = self._taken, self._taken + 1
                 if self._busy < self._workers.count:
                     self._recruit()
             with forks.postponed():  # it imports what it needs as it goes
-                costs = self._evaluator.measure(works)
-            self._batch_frames = min(_BATCH_FRAMES, math.ceil(len(works) * _TURN_SECONDS / sum(costs, 1e-9)))
+                costs = self._evaluator.measure(jobs)
+            self._batch_frames = min(_BATCH_FRAMES, math.ceil(len(jobs) * _TURN_SECONDS / sum(costs, 1e-9)))
             with self._committing:
-                self._measured[ticket] = works, waited, costs
+                self._measured[ticket] = jobs, waited, costs
                 self._commit_in_order()
         return None
 
-    def _admit_batch(self, now: float) -> tuple[float, list[Work]]:
+    def _admit_batch(self, now: float) -> tuple[float, list[FrameJob]]:
         """The next frames, and the sum of the seconds that they waited."""
-        works: list[Work] = []
+        jobs: list[FrameJob] = []
         waited, pixels = 0.0, 0
         most = self._batch_frames if self._evaluator.is_settled else 1
-        while self._queue and len(works) < most:
+        while self._queue and len(jobs) < most:
             frame, put_at = self._queue[0]
-            if (pixels := pixels + frame.claimed_pixels) > _BATCH_PIXELS and works:
+            if (pixels := pixels + frame.claimed_pixels) > _BATCH_PIXELS and jobs:
                 break
             self._queue.popleft()
-            works.append(self._evaluator.admit(frame))
+            jobs.append(self._evaluator.admit(frame))
             waited += max(0.0, now - put_at)
-        return waited, works
+        return waited, jobs
 
     def _commit_in_order(self) -> None:
         """After an error the next ticket never comes up, so nothing later is answered."""
         progress = self._progress
         while self._committed in self._measured:
-            works, waited, costs = self._measured.pop(self._committed)
+            jobs, waited, costs = self._measured.pop(self._committed)
             progress.queue_seconds += waited
             progress.decode_seconds += costs.decode_seconds
             progress.compare_seconds += costs.compare_seconds
             progress.t_seconds += costs.t_seconds
-            for work in works:
-                if (scores := self._evaluator.commit(work)) is not None:
+            for job in jobs:
+                if (scores := self._evaluator.commit(job)) is not None:
                     progress.scores.append(scores)
                 progress.count += 1
             self._committed += 1

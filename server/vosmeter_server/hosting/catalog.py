@@ -7,7 +7,7 @@ from vosmeter_common.errors import Reason, VosmeterError, refusal
 from vosmeter_common.masks.shapes import Shapes
 from vosmeter_common.results.attributes import Tags
 from vosmeter_common.stream import SequenceConfig
-from vosmeter_server.evaluation import HostedTruth
+from vosmeter_server.evaluation import SuppliedTruth
 from vosmeter_server.hosting.specs import DatasetSpec
 from vosmeter_server.store.records import Quota, Terms
 
@@ -20,7 +20,7 @@ class HostedSequence:
     digest: str
     objects: tuple[int, ...]
     """The ids that are scored. Those that a client may know are `truth.public_ids`."""
-    truth: HostedTruth
+    truth: SuppliedTruth
     prompts: Mapping[int, Shapes]
     """The public ones, by frame."""
 

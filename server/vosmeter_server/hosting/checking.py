@@ -9,12 +9,12 @@ from vosmeter_common.datasets import SequenceFiles, Truth
 from vosmeter_common.datasets.peek import size_of
 from vosmeter_common.errors import Reason, VosmeterError, refusal
 from vosmeter_common.masks.arrays import label_map
-from vosmeter_common.masks.reading import Reading, TruthKind, truth_kind
+from vosmeter_common.masks.labels import LabelInterpreter, TruthKind, truth_kind
 from vosmeter_common.masks.shapes import Decoded, Shapes, Source
 from vosmeter_common.protocols import protocol_named
 from vosmeter_common.results import SequenceResult
 from vosmeter_common.stream import Frame, SequenceConfig
-from vosmeter_server.evaluation import HostedTruth, SequenceEvaluator
+from vosmeter_server.evaluation import SequenceEvaluator, SuppliedTruth
 from vosmeter_server.hosting.cache import Budget, CachedFrames
 from vosmeter_server.hosting.catalog import HostedSequence
 from vosmeter_server.hosting.specs import DatasetSpec
@@ -36,13 +36,13 @@ def checked_sequence(truth: Truth, name: str, spec: DatasetSpec, budget: Budget)
     protocol = protocol_named(truth.protocol)
     kind = TruthKind.BINARY if result.binary_truth else truth_kind(values, Source.NAMED, protocol)
     objects = tuple(each.id for each in result.objects)
-    reading = Reading(protocol, kind, labelled=False, hidden=False)
-    prompts = _prompts(spec, _as_scored(openings, reading), objects)
+    interpreter = LabelInterpreter(protocol, kind, labelled=False, hidden=False)
+    prompts = _prompts(spec, _as_scored(openings, interpreter), objects)
     prompted = (each for shapes in prompts.values() for each in shapes.ids)
     public_ids = frozenset(objects if spec.all_ids_public else prompted)
-    hosted = HostedTruth(frames.read, kind, spec.hidden, public_ids or None)
+    supplied = SuppliedTruth(frames.read, kind, spec.hidden, public_ids or None)
     digest = str(result.truth_digest)
-    return HostedSequence(config, result.height, result.width, digest, objects, hosted, prompts)
+    return HostedSequence(config, result.height, result.width, digest, objects, supplied, prompts)
 
 
 def _checked(
@@ -58,22 +58,22 @@ def _checked(
     openings: dict[int, Decoded] = {}
     seen: set[int] = set()
     for number in files.frames:
-        work = evaluator.admit(Frame(number, empty, files.read(number)))
-        evaluator.measure([work])
-        evaluator.commit(work)
-        if work.truth is not None:
-            frames.add(number, work.truth)
-            if not (openings and seen.issuperset(work.truth.shapes.ids)):
-                openings[number] = work.truth
-                seen.update(work.truth.shapes.ids)
+        job = evaluator.admit(Frame(number, empty, files.read(number)))
+        evaluator.measure([job])
+        evaluator.commit(job)
+        if job.truth is not None:
+            frames.add(number, job.truth)
+            if not (openings and seen.issuperset(job.truth.shapes.ids)):
+                openings[number] = job.truth
+                seen.update(job.truth.shapes.ids)
     return evaluator.finish(), openings
 
 
-def _as_scored(openings: Mapping[int, Decoded], reading: Reading) -> dict[int, Shapes]:
+def _as_scored(openings: Mapping[int, Decoded], interpreter: LabelInterpreter) -> dict[int, Shapes]:
     for decoded in openings.values():
-        reading.learn("truth", decoded)
-    read = {number: reading.truth(decoded) for number, decoded in openings.items()}
-    return {number: reading.without_255(shapes, shapes)[1] for number, shapes in read.items()}
+        interpreter.learn("truth", decoded)
+    read = {number: interpreter.truth(decoded) for number, decoded in openings.items()}
+    return {number: interpreter.without_255(shapes, shapes)[1] for number, shapes in read.items()}
 
 
 def _prompts(

@@ -12,7 +12,7 @@ from vosmeter_common.stream import RunBinding
 from vosmeter_common.tokens import Caller
 from vosmeter_server.hosting.catalog import Catalog, HostedDataset
 from vosmeter_server.hosting.summaries import rounded_means, summary_of
-from vosmeter_server.store.records import Progress, RunRecord, no_such_run
+from vosmeter_server.store.records import RunProgress, RunRecord, no_such_run
 
 if TYPE_CHECKING:
     from vosmeter_server.store.runs import RunStore
@@ -100,7 +100,7 @@ class Runs:
             return result
         return replace(result, warnings=(*result.warnings, "the run keeps other masks, which came first"))
 
-    def progress(self, run: RunRecord) -> Progress:
+    def progress(self, run: RunRecord) -> RunProgress:
         progress = self._store.progress(run.id)
         return replace(progress, run=self._summed(progress.run))
 

@@ -36,7 +36,7 @@ _MOST_RIVALS = 12
 
 
 @dataclass(frozen=True, slots=True)
-class Comparison:
+class FrameOptions:
     """How to compare a frame with its truth."""
 
     tolerance: float
@@ -47,14 +47,14 @@ class Comparison:
     """Score each id against NOBODY, and each pair near enough to score; not each id against itself."""
 
 
-def compare(prediction: Shapes, truth: Shapes, how: Comparison) -> Steps[tuple[Float64Table, Float64s]]:
+def score_frame(prediction: Shapes, truth: Shapes, how: FrameOptions) -> Steps[tuple[Float64Table, Float64s]]:
     """A row of scores for each id, or pair of ids, in either mask; and the extent of the truth."""
     height, width = truth.height, truth.width
     diagonal = math.sqrt(height**2 + width**2)
     radius = how.tolerance * diagonal if how.tolerance < 1 else min(how.tolerance, math.ceil(diagonal))
     rows = len(prediction.ids) + len(truth.ids) + how.all_pairs * len(prediction.ids) * len(truth.ids)
     scores, extent = np.empty((rows, SCORE_COLUMNS)), np.empty(EXTENT_COLUMNS)
-    count = yield _compare.later(
+    count = yield _score_frame.later(
         *(prediction.table, prediction.runs, truth.table, truth.runs, height, width),
         *(radius if how.measures_f else 0.0, how.adaptive, how.all_pairs, scores, extent),
     )
@@ -62,7 +62,7 @@ def compare(prediction: Shapes, truth: Shapes, how: Comparison) -> Steps[tuple[F
 
 
 @kernel
-def _compare(
+def _score_frame(
     predicted: Int32Table,
     predicted_runs: Int32Table,
     truths: Int32Table,

@@ -7,28 +7,28 @@ from vosmeter_common.wire.requests import dump_measure_names
 from vosmeter_common.wire.v1 import datasets_pb2 as pb
 from vosmeter_common.wire.v1 import masks_pb2, scorer_pb2
 from vosmeter_server.hosting.catalog import HostedDataset, HostedSequence
+from vosmeter_server.service.backend import Backend, page_of
 from vosmeter_server.service.calls import Context
-from vosmeter_server.service.host import Host, page_of
 
 
 class Datasets:
-    def __init__(self, host: Host) -> None:
-        self._host = host
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
 
     async def ListDatasets(self, _: pb.ListDatasetsRequest, context: Context) -> pb.ListDatasetsResponse:
-        self._host.caller(context)
-        return pb.ListDatasetsResponse(datasets=map(_dataset, self._host.catalog.datasets.values()))
+        self._backend.caller(context)
+        return pb.ListDatasetsResponse(datasets=map(_dataset, self._backend.catalog.datasets.values()))
 
     async def GetManifest(self, request: pb.GetManifestRequest, context: Context) -> pb.GetManifestResponse:
-        self._host.caller(context)
-        dataset, after = self._host.catalog.named(request.dataset), request.page_token
+        self._backend.caller(context)
+        dataset, after = self._backend.catalog.named(request.dataset), request.page_token
         page, is_full = page_of(_manifest(each) for name, each in dataset.sequences.items() if name > after)
         token = page[-1].name if is_full else ""
         return pb.GetManifestResponse(dataset=_dataset(dataset), sequences=page, next_page_token=token)
 
     async def GetPrompts(self, request: pb.GetPromptsRequest, context: Context) -> pb.GetPromptsResponse:
-        self._host.caller(context)
-        prompts = self._host.catalog.named(request.dataset).sequence(request.sequence).prompts
+        self._backend.caller(context)
+        prompts = self._backend.catalog.named(request.dataset).sequence(request.sequence).prompts
         return pb.GetPromptsResponse(
             prompts=[
                 pb.Prompt(frame=number, id=each, mask=_mask(shapes, each))

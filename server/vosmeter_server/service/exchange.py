@@ -12,7 +12,7 @@ from vosmeter_common.results import SequenceResult
 from vosmeter_common.stream import Answers
 from vosmeter_common.wire.requests import load_frame
 from vosmeter_common.wire.v1 import scorer_pb2
-from vosmeter_server.evaluation import Pipeline, Progress, SequenceEvaluator, Workers
+from vosmeter_server.evaluation import Pipeline, SequenceEvaluator, TimedAnswers, Workers
 from vosmeter_server.telemetry.metrics import Metrics
 
 Requests = AsyncIterator[scorer_pb2.ScoreSequenceRequest]
@@ -46,7 +46,7 @@ class Exchange:
         self._is_finishing = False
 
     def on_answers(self, answers: Answers) -> None:
-        assert isinstance(answers, Progress)
+        assert isinstance(answers, TimedAnswers)
         self._capacity.metrics.count_progress(answers)
         self._loop.call_soon_threadsafe(self._events.put_nowait, answers)
 

@@ -15,8 +15,8 @@ from vosmeter_common.wire.requests import dump_measure_names, load_measure_names
 from vosmeter_common.wire.responses import dump_measures, dump_result
 from vosmeter_common.wire.v1 import runs_pb2 as pb
 from vosmeter_server.hosting.runs import Reference, may_read_sequences, may_release
+from vosmeter_server.service.backend import Backend, page_of
 from vosmeter_server.service.calls import Context
-from vosmeter_server.service.host import Host, page_of
 from vosmeter_server.store.records import RunRecord
 
 logger = logging.getLogger("vosmeter.service")
@@ -30,15 +30,15 @@ def _rpc(
     method: Callable[["RunService", Caller, Request], Response],
 ) -> Callable[["RunService", Request, Context], Awaitable[Response]]:
     async def handle(service: "RunService", request: Request, context: Context) -> Response:
-        host = service.host
-        return await host.blocking(functools.partial(method, service, host.caller(context), request))
+        backend = service.backend
+        return await backend.blocking(functools.partial(method, service, backend.caller(context), request))
 
     return handle
 
 
 class RunService:
-    def __init__(self, host: Host) -> None:
-        self.host, self._runs = host, host.runs
+    def __init__(self, backend: Backend) -> None:
+        self.backend, self._runs = backend, backend.runs
 
     @_rpc
     def GetStore(self, caller: Caller, request: pb.GetStoreRequest) -> pb.GetStoreResponse:
@@ -55,7 +55,7 @@ class RunService:
     def GetRun(self, caller: Caller, request: pb.GetRunRequest) -> pb.GetRunResponse:
         progress = self._runs.progress(self._find(caller, request.run))
         run = progress.run
-        dataset = self.host.catalog.with_terms(run.terms)
+        dataset = self.backend.catalog.with_terms(run.terms)
         return pb.GetRunResponse(
             run=_run(run),
             missing=progress.missing,
@@ -77,7 +77,7 @@ class RunService:
     ) -> pb.ListRunSequencesResponse:
         run = self._find(caller, request.run)
         page, is_full = page_of(map(dump_result, self._runs.results(caller, run, request.page_token)))
-        dataset = self.host.catalog.with_terms(run.terms)
+        dataset = self.backend.catalog.with_terms(run.terms)
         tags = (dataset and dataset.tags) or {}
         return pb.ListRunSequencesResponse(
             sequences=page,

@@ -12,23 +12,23 @@ from vosmeter_common.wire.requests import load_config
 from vosmeter_common.wire.responses import dump_answers, dump_problems, dump_result
 from vosmeter_common.wire.v1 import scorer_pb2
 from vosmeter_server.evaluation import SequenceEvaluator
+from vosmeter_server.service.backend import Backend
 from vosmeter_server.service.calls import Context
 from vosmeter_server.service.exchange import Capacity, Exchange, Requests
 from vosmeter_server.service.hidden import WholeBatches
-from vosmeter_server.service.host import Host
 
 logger = logging.getLogger("vosmeter.service")
 Response = scorer_pb2.ScoreSequenceResponse
 
 
 class Scorer:
-    def __init__(self, capacity: Capacity, host: Host) -> None:
-        self._capacity, self._host = capacity, host
+    def __init__(self, capacity: Capacity, backend: Backend) -> None:
+        self._capacity, self._backend = capacity, backend
 
     async def ScoreSequence(self, requests: Requests, context: Context) -> AsyncGenerator[Response, None]:
-        self._host.access.admit(context.invocation_metadata())
+        self._backend.access.admit(context.invocation_metadata())
         with self._open_stream():
-            config, truth = await self._host.stream(await self._config(requests), context)
+            config, truth = await self._backend.stream(await self._config(requests), context)
             exchange = Exchange(SequenceEvaluator(config, truth), self._capacity)
             batches = WholeBatches() if truth and truth.hidden else None
             requests = batches.paced(requests) if batches else requests
@@ -68,8 +68,8 @@ class Scorer:
         return load_config(request.config)
 
     async def _summary(self, scored: SequenceResult, run: RunBinding | None, *, is_hidden: bool) -> Response:
-        host = self._host
-        result = scored if run is None else await host.blocking(lambda: host.runs.put(run, scored))
+        backend = self._backend
+        result = scored if run is None else await backend.blocking(lambda: backend.runs.put(run, scored))
         self._capacity.metrics.sequences.inc()
         logger.info("sequence scored", extra={"sequence": result.name, "protocol": result.protocol})
         if is_hidden:

@@ -22,10 +22,10 @@ from vosmeter_server.evaluation import Workers
 from vosmeter_server.hosting.loading import load_catalog
 from vosmeter_server.hosting.runs import Runs
 from vosmeter_server.service.access import Access
+from vosmeter_server.service.backend import Backend
 from vosmeter_server.service.calls import CallInterceptor
 from vosmeter_server.service.datasets import Datasets
 from vosmeter_server.service.exchange import Capacity
-from vosmeter_server.service.host import Host
 from vosmeter_server.service.runs import RunService
 from vosmeter_server.service.scorer import Scorer
 from vosmeter_server.service.settings import Settings
@@ -36,7 +36,7 @@ from vosmeter_server.telemetry.metrics import Metrics
 logger = logging.getLogger("vosmeter.service")
 _SERVICES = ("vosmeter.v1.ScorerService", "vosmeter.v1.DatasetService", "vosmeter.v1.RunService")
 # The evaluator imports these at their first use, which no stream should wait for.
-_WARMED_MODULES = ("vosmeter_server.evaluation.flicker", "scipy.optimize", "PIL.PngImagePlugin")
+_WARMED_MODULES = ("vosmeter_server.flicker", "scipy.optimize", "PIL.PngImagePlugin")
 
 
 def serve(settings: Settings) -> None:
@@ -96,10 +96,12 @@ async def running(settings: Settings) -> AsyncIterator[str]:
             await _drain(server, calls, settings)
 
 
-def _host(settings: Settings, workers: Workers) -> Host:
+def _host(settings: Settings, workers: Workers) -> Backend:
     access = Access(settings.tokens, trusts_anyone=settings.trusts_anyone)
     catalog = load_catalog(settings.datasets, settings.cache_mib * 2**20, workers)
-    return Host(access, catalog, Runs(catalog, settings.store.get_secret_value() if settings.store else None))
+    return Backend(
+        access, catalog, Runs(catalog, settings.store.get_secret_value() if settings.store else None)
+    )
 
 
 def _options(settings: Settings) -> list[tuple[str, int]]:

@@ -48,7 +48,7 @@ class RunRecord:
 
 
 @dataclass(frozen=True, slots=True)
-class Progress:
+class RunProgress:
     run: RunRecord
     missing: tuple[str, ...]
     kept_first: tuple[str, ...]

@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from vosmeter_common.errors import Reason, VosmeterError, refusal
 from vosmeter_common.results import Result, SequenceResult
 from vosmeter_server.store.database import Database
-from vosmeter_server.store.records import Progress, Quota, RunRecord, Terms, no_such_run
+from vosmeter_server.store.records import Quota, RunProgress, RunRecord, Terms, no_such_run
 from vosmeter_server.store.schema import identity, releases, runs, sequences
 
 MAX_RUNS_OF_A_TEAM = 100_000
@@ -63,14 +63,14 @@ class RunStore:
         with self.database.transaction() as connection:
             return _record_of(connection, run_id)
 
-    def progress(self, run_id: str) -> Progress:
+    def progress(self, run_id: str) -> RunProgress:
         with self.database.transaction() as connection:
             record = _record_of(connection, run_id, lock=True)
             names = connection.scalars(sa.select(runs.c.sequence_names).where(runs.c.id == run_id)).one()
             query = sa.select(sequences.c.name, sequences.c.kept_first).where(sequences.c.run_id == run_id)
             stored = {row.name: row.kept_first for row in connection.execute(query)}
         missing = tuple(name for name in names if name not in stored)
-        return Progress(record, missing, tuple(name for name in names if stored.get(name)))
+        return RunProgress(record, missing, tuple(name for name in names if stored.get(name)))
 
     def add_conversions(self, run_id: str, conversions: Sequence[str]) -> None:
         with self.database.transaction() as connection:

@@ -5,7 +5,7 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Proc
 from vosmeter_common import __version__
 from vosmeter_common.errors import Reason
 from vosmeter_common.results import SequenceResult
-from vosmeter_server.evaluation import Progress
+from vosmeter_server.evaluation import TimedAnswers
 
 _RPC_LABELS = ("grpc_type", "grpc_service", "grpc_method")
 _RPC_BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, 1800)
@@ -51,7 +51,7 @@ class Metrics:
         gauge("vosmeter_max_open_sequences", "Streams past which new ones are refused.").set(max_streams)
         gauge("vosmeter_build_info", "The running version.", "version").labels(__version__).set(1)
 
-    def count_progress(self, progress: Progress) -> None:
+    def count_progress(self, progress: TimedAnswers) -> None:
         self._frames.inc(progress.count)
         spent = progress.queue_seconds, progress.decode_seconds, progress.compare_seconds, progress.t_seconds
         for stage, seconds in zip(self._stages, spent, strict=True):

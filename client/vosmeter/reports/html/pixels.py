@@ -6,7 +6,7 @@ from vosmeter.files.pairing import Pair
 from vosmeter.reports.html.worst import WorstFrame
 from vosmeter_common.errors import Reason, refusal
 from vosmeter_common.masks.decoding import decode
-from vosmeter_common.masks.reading import Reading, TruthKind, truth_kind
+from vosmeter_common.masks.labels import LabelInterpreter, TruthKind, truth_kind
 from vosmeter_common.masks.shapes import Decoded, Shapes, Source
 from vosmeter_common.protocols import protocol_named
 from vosmeter_common.results import SequenceResult
@@ -19,7 +19,7 @@ class ScoredPixels:
     def __init__(self, sequence: SequenceResult, pair: Pair) -> None:
         self._sequence, self._pair = sequence, pair
         self._protocol = protocol_named(sequence.protocol)
-        self._reading = Reading(self._protocol, None, labelled=False, hidden=False)
+        self._interpreter = LabelInterpreter(self._protocol, None, labelled=False, hidden=False)
         self._unread = pair.frames()
 
     def of(self, frame: WorstFrame) -> tuple[Shapes, Shapes]:
@@ -31,9 +31,9 @@ class ScoredPixels:
         # Other frames decide what these masks mean. Most often the first is enough.
         while not self._is_certain(stored_truth, stored_prediction) and (other := next(self._unread, None)):
             self._learn(other)
-        truth = self._reading.truth(stored_truth)
-        prediction = self._reading.prediction(frame.number, stored_prediction, truth)
-        prediction, truth = self._reading.without_255(prediction, truth)
+        truth = self._interpreter.truth(stored_truth)
+        prediction = self._interpreter.prediction(frame.number, stored_prediction, truth)
+        prediction, truth = self._interpreter.without_255(prediction, truth)
         predicted_id = frame.object.proposal if self._protocol.max_proposals else frame.object.id
         truth = truth.only([frame.object.id]).merged()
         prediction = prediction.only([] if predicted_id is None else [predicted_id]).merged()
@@ -51,21 +51,21 @@ class ScoredPixels:
         return masks
 
     def _is_certain(self, truth: Decoded, prediction: Decoded) -> bool:
-        kind = self._reading.kind
+        kind = self._interpreter.kind
         takes_255_for_1 = kind is TruthKind.ONE_OBJECT and prediction.shapes.ids == [255]
-        return kind is not None and not takes_255_for_1 and self._reading.is_certain(prediction, truth)
+        return kind is not None and not takes_255_for_1 and self._interpreter.is_certain(prediction, truth)
 
     def _learn(self, frame: Frame) -> None:
-        reading = self._reading
+        interpreter = self._interpreter
         if frame.truth is not None:
-            reading.learn("truth", decode(frame.truth))
+            interpreter.learn("truth", decode(frame.truth))
         if frame.prediction is not None:
-            reading.learn("prediction", decode(frame.prediction))
+            interpreter.learn("prediction", decode(frame.prediction))
         # A stream decides on its first truth; for files, the whole sequence decides.
-        if reading.kind is TruthKind.BINARY and not self._sequence.binary_truth:
-            reading.kind = TruthKind.LABELS
-        elif reading.kind is TruthKind.ONE_OBJECT:
-            reading.kind = truth_kind(reading.stored_ids("truth"), Source.NAMED, self._protocol)
+        if interpreter.kind is TruthKind.BINARY and not self._sequence.binary_truth:
+            interpreter.kind = TruthKind.LABELS
+        elif interpreter.kind is TruthKind.ONE_OBJECT:
+            interpreter.kind = truth_kind(interpreter.stored_ids("truth"), Source.NAMED, self._protocol)
 
 
 def _check_j(frame: WorstFrame, truth: Shapes, prediction: Shapes, *, smoothing: int) -> None:

@@ -1,0 +1,63 @@
+"""Hosted data sets and runs in the asyncio API. Each method is as its namesake in `blocking`."""
+
+from asyncio import sleep, to_thread
+from collections.abc import Iterable, Sequence
+
+from vosmeter._base import Opened
+from vosmeter._runs.base import BaseRun, BaseRunsClient, OnConflict
+from vosmeter._runs.values import DatasetInfo, Manifest, Prompts, RunInfo, RunStatus
+from vosmeter_common.results import Result
+
+
+class Run(BaseRun[Opened]):
+    async def todo(self, rank: int = 0, world_size: int = 1, *, resume: bool = False) -> list[str]:
+        return await to_thread(self._calls.todo, self._info, rank, world_size, resume)
+
+    async def result(self, timeout: float = 0, *, release: bool = True) -> Result:
+        pauses = self._calls.pauses_until_complete(self._info, timeout)
+        while pause := await to_thread(next, pauses, 0.0):
+            await sleep(pause)
+        return await to_thread(self._calls.result, self._info, release)
+
+    async def status(self) -> RunStatus:
+        return await to_thread(self._calls.status, self._info)
+
+    async def manifest(self) -> Manifest:
+        return await to_thread(self._calls.manifest, self.dataset)
+
+    async def prompts(self, name: str) -> Prompts:
+        return await to_thread(self._calls.prompts, self.dataset, name)
+
+    async def delete(self) -> None:
+        await to_thread(self._calls.delete, self._info)
+
+
+class RunsClient(BaseRunsClient[Opened]):
+    async def run(
+        self,
+        name: str,
+        *,
+        dataset: str | None = None,
+        measures: str | Iterable[str] | None = None,
+        on_conflict: OnConflict = "error",
+        conversions: Sequence[str] = (),
+        team: str | None = None,
+    ) -> Run[Opened]:
+        return Run(
+            self, await to_thread(self._calls.run, name, dataset, measures, conversions, team), on_conflict
+        )
+
+    async def runs(self, dataset: str | None = None) -> list[RunInfo]:
+        return await to_thread(self._calls.runs, dataset)
+
+    async def leaderboard(self, dataset: str, *, limit: int = 100) -> list[RunInfo]:
+        return await to_thread(self._calls.leaderboard, dataset, limit)
+
+    async def datasets(self) -> list[DatasetInfo]:
+        return await to_thread(self._calls.datasets)
+
+    async def manifest(self, dataset: str) -> Manifest:
+        return await to_thread(self._calls.manifest, dataset)
+
+    async def prompts(self, dataset: str, name: str) -> Prompts:
+        return await to_thread(self._calls.prompts, dataset, name)

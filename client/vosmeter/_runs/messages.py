@@ -1,0 +1,64 @@
+"""From the messages of DatasetService and RunService to the SDK's values."""
+
+from datetime import timezone
+
+import numpy as np
+
+from vosmeter._runs.values import DatasetInfo, Prompts, RunInfo, SequenceManifest
+from vosmeter_common.results import Summary
+from vosmeter_common.wire.requests import load_measure_names
+from vosmeter_common.wire.responses import load_measures
+from vosmeter_common.wire.v1 import datasets_pb2, runs_pb2
+
+
+def load_dataset(message: datasets_pb2.Dataset) -> DatasetInfo:
+    return DatasetInfo(
+        name=message.name,
+        protocol=message.protocol,
+        measures=load_measure_names(message.measures),
+        sequence_count=message.sequence_count,
+        hidden=message.hidden,
+        truth_digest=message.truth_digest or None,
+        set_name=message.set_name or None,
+    )
+
+
+def load_sequence(message: datasets_pb2.SequenceManifest) -> SequenceManifest:
+    object_frames = {each: tuple(own.frames) for each, own in sorted(message.object_frames.items())}
+    size = message.height_pixels, message.width_pixels
+    return SequenceManifest(*size, tuple(message.frames), tuple(message.ids), object_frames)
+
+
+def load_prompts(message: datasets_pb2.GetPromptsResponse) -> Prompts:
+    prompts: Prompts = {}
+    for each in message.prompts:
+        mask = each.mask
+        pixels = np.repeat(np.frombuffer(mask.labels, np.bool_), np.frombuffer(mask.lengths, "<u4"))
+        prompts.setdefault(each.frame, {})[each.id] = pixels.reshape(mask.height_pixels, mask.width_pixels)
+    return prompts
+
+
+def load_run(message: runs_pb2.Run) -> RunInfo:
+    return RunInfo(
+        id=message.id,
+        store_id=message.store_id,
+        name=message.name,
+        team=message.team,
+        dataset=message.dataset,
+        protocol=message.protocol,
+        measures=load_measure_names(message.measures),
+        hidden=message.hidden,
+        created=message.create_time.ToDatetime(timezone.utc),
+        sequence_count=message.sequence_count,
+        stored_count=message.stored_count,
+        summary=_summary(message.summary, message.hidden) if message.HasField("summary") else None,
+    )
+
+
+def _summary(message: runs_pb2.RunSummary, is_rounded: bool) -> Summary:
+    t_of_all = message.t_of_all if message.HasField("t_of_all") else None
+    return Summary(
+        load_measures(message.measures),
+        t_of_all,
+        dict(sorted(message.blends.items())) if is_rounded else None,
+    )

@@ -1,0 +1,69 @@
+"""Sequences' attributes, from DAVIS's db_info file or from a user's CSV."""
+
+import os
+from collections.abc import Collection
+from pathlib import Path
+
+from vosmeter_common.datasets import Dataset, Truth
+from vosmeter_common.datasets.tree import FolderTree, parent_of
+from vosmeter_common.errors import Reason, refusal
+from vosmeter_common.results.attributes import Tags
+
+MAX_FILE_BYTES = 16 * 2**20
+MAX_TAGS = 500
+_DB_INFO = ("db_info.yml", "db_info.yaml")
+
+
+def find_tags(truth: Truth, given: str | os.PathLike[str] | None = None) -> Tags | None:
+    """The tags in the file `given` or else in a db_info beside the truth. None if no sequence has any."""
+    if given is not None:
+        return read_tags(given, truth.sequences)
+    if found := _db_info_near(truth.dataset):
+        path, data = found
+        return _parse(data, path, truth.sequences) or None
+    return None
+
+
+def read_tags(path: str | os.PathLike[str], names: Collection[str]) -> Tags:
+    """The tags that a file gives to the sequences `names`. It must list at least one of them."""
+    try:
+        with Path(path).open("rb") as file:
+            tags = _parse(file.read(MAX_FILE_BYTES + 1), str(path), frozenset(names))
+    except OSError as error:
+        raise refusal(Reason.NOT_FOUND, str(error.strerror), path=str(path)) from None
+    if not tags:
+        cause = f"it gives tags for none of the sequences, such as {min(names)!r}"
+        raise refusal(Reason.BAD_TAGS, cause, path=str(path))
+    return tags
+
+
+def _db_info_near(dataset: Dataset) -> tuple[str, bytes] | None:
+    """In the data set's folders, in the one above them (as DAVIS 2017's kit has it), or beside its zip."""
+    if dataset.tree is None:
+        return None
+    folders = dict.fromkeys([*dataset.homes, *map(parent_of, dataset.homes)])
+    for path in (f"{folder}/{name}" for folder in folders for name in _DB_INFO):
+        if dataset.tree.is_file(path):
+            return path, dataset.tree.read(path)
+    on_disk = next(folder for folder in Path(dataset.path).parents if folder.is_dir())
+    path = next(filter(os.path.isfile, (f"{on_disk.as_posix()}/{name}" for name in _DB_INFO)), "")
+    return (path, FolderTree().read(path)) if path else None
+
+
+def _parse(data: bytes, path: str, names: Collection[str]) -> Tags:
+    if path.lower().endswith((".yml", ".yaml")):
+        from vosmeter_common.datasets.tags.db_info import parse_db_info as parse
+    else:
+        from vosmeter_common.datasets.tags.spreadsheet import parse_sheet as parse
+
+    if len(data) > MAX_FILE_BYTES:
+        raise refusal(Reason.BAD_TAGS, f"it is larger than {MAX_FILE_BYTES >> 20} MiB", path=path)
+    try:
+        tags = parse(data.decode("utf-8-sig"), names)
+    except UnicodeDecodeError:
+        raise refusal(Reason.BAD_TAGS, "it is not UTF-8 text; save it as CSV UTF-8", path=path) from None
+    except ValueError as error:
+        raise refusal(Reason.BAD_TAGS, str(error), path=path) from None
+    if (count := len({tag for own in tags.values() for tag in own})) > MAX_TAGS:
+        raise refusal(Reason.BAD_TAGS, f"it has {count} different tags; the limit is {MAX_TAGS}", path=path)
+    return tags

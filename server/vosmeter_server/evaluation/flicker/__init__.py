@@ -1,5 +1,0 @@
-"""Flicker events from a prediction alone. docs/flicker.md defines each kind."""
-
-from vosmeter_server.evaluation.flicker.watcher import FlickerWatcher
-
-__all__ = ["FlickerWatcher"]

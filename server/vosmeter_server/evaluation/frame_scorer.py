@@ -1,0 +1,223 @@
+"""The costly work on frames, which many threads do at once."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from vosmeter_common.errors import Problem, Reason, Side, VosmeterError, error_of, refusal
+from vosmeter_common.limits import MAX_OBJECTS
+from vosmeter_common.masks.decoding import decoding
+from vosmeter_common.masks.grouping import too_many_objects
+from vosmeter_common.masks.labels import LabelInterpreter
+from vosmeter_common.masks.shapes import TABLE_COLUMNS, Decoded, Shapes, of_objects
+from vosmeter_common.native import Steps, alone, together
+from vosmeter_common.protocols import Objects, Protocol
+from vosmeter_common.stream import DEFAULT_TOLERANCE, Frame, SequenceConfig
+from vosmeter_server.evaluation.score_log import FrameRecord
+from vosmeter_server.evaluation.scored_objects import check_proposals, unknown_id
+from vosmeter_server.evaluation.supplied_truth import SuppliedTruth
+from vosmeter_server.evaluation.temporal_pairs import TemporalPairs
+from vosmeter_server.evaluation.timeline import Timeline
+from vosmeter_server.measures.frame import FrameOptions, score_frame
+
+_SIDES: tuple[Side, Side] = "truth", "prediction"
+_Decoding = Decoded | VosmeterError | None
+
+
+@dataclass(slots=True)
+class FrameJob:
+    """One frame on its way through the evaluator."""
+
+    frame: Frame
+    position: int | None
+    is_repeat: bool = False
+    prediction: Decoded | None = None
+    truth: Decoded | None = None
+    fingerprint: bytes = b""
+    """Of the masks as they were sent."""
+    record: FrameRecord | None = None
+    watched: tuple[Shapes | None, Shapes | None] = None, None
+    """The prediction and the truth as T sees them."""
+    knowledge: object = None
+    """The reading's, when it had learnt this frame."""
+    is_certain: bool = True
+    problems: list[Problem] = field(default_factory=list)
+
+    def note(self, error: VosmeterError, side: Side | None = None) -> None:
+        self.problems += [
+            replace(each, frame=self.frame.number, side=each.side or side) for each in error.problems
+        ]
+
+
+class Costs(NamedTuple):
+    decode_seconds: float = 0.0
+    compare_seconds: float = 0.0
+    t_seconds: float = 0.0
+
+
+class FrameScorer:
+    def __init__(self, config: SequenceConfig, protocol: Protocol, supplied: SuppliedTruth | None) -> None:
+        self.is_hidden = supplied is not None and supplied.hidden
+        self.timeline = Timeline(config, protocol, hidden=self.is_hidden)
+        kind = supplied.kind if supplied else None
+        self.interpreter = LabelInterpreter(protocol, kind, labelled=config.labelled, hidden=self.is_hidden)
+        self.temporal = TemporalPairs(self.timeline.last_position) if "T" in config.measures else None
+        self.size: tuple[int, int] | None = None
+        self.options = FrameOptions(
+            config.tolerance or DEFAULT_TOLERANCE,
+            measures_f="F" in config.measures or bool(protocol.max_proposals),
+            adaptive=protocol.adaptive,
+            all_pairs=bool(protocol.max_proposals),
+        )
+        self.flicker = None
+        if config.flicker is not None:
+            from vosmeter_server.flicker import FlickerWatcher
+
+            self.flicker = FlickerWatcher([self.timeline.position_from(cut) for cut in config.flicker.cuts])
+        self._protocol = protocol
+        self._supplied = supplied
+        self._checked_frames = set(
+            self.timeline.needing_prediction(config.frames or ()) if self.is_hidden else ()
+        )
+
+    def measure(self, jobs: Sequence[FrameJob]) -> Costs:
+        """Only kernel calls run in lockstep. What a frame teaches is learnt in the order given."""
+        started = time.perf_counter()
+        decoded = together([self._decode(job.frame, side) for job in jobs for side in _SIDES])
+        all_decoded = time.perf_counter()
+        together(map(self._learn_and_compare, jobs, decoded[::2], decoded[1::2]))
+        compared = time.perf_counter()
+        for job in jobs:
+            self._watch(job)
+        return Costs(all_decoded - started, compared - all_decoded, time.perf_counter() - compared)
+
+    def score_again(self, job: FrameJob) -> None:
+        """An uncertain frame has had J and F alone, by what was known then."""
+        alone(self._compare(job))
+        self._watch(job)
+
+    def _decode(self, frame: Frame, side: Side) -> Steps[_Decoding]:
+        masks = frame.truth if side == "truth" else frame.prediction
+        try:
+            if side == "truth" and self._supplied:
+                return self._supplied.read(frame.number)
+            return None if masks is None else (yield from decoding(masks))
+        except VosmeterError as error:
+            return error_of(error.problems)  # without the traceback, which holds the runs
+
+    def _learn_and_compare(self, job: FrameJob, truth: _Decoding, prediction: _Decoding) -> Steps[None]:
+        # The truth goes first, so that a size that differs is blamed on the prediction.
+        job.truth = self._learn(job, "truth", truth)
+        job.prediction = self._learn(job, "prediction", prediction)
+        job.knowledge = self.interpreter.knowledge
+        job.is_certain = self.interpreter.is_certain(job.prediction, job.truth)
+        yield from self._compare(job)
+
+    def _learn(self, job: FrameJob, side: Side, decoded: _Decoding) -> Decoded | None:
+        if not isinstance(decoded, Decoded):
+            if decoded is not None:
+                job.note(decoded, side)
+            return None
+        try:
+            self._check_size(decoded.shapes)
+            self.interpreter.learn(side, decoded)
+            if len(self.interpreter.stored_ids(side)) > MAX_OBJECTS:
+                raise too_many_objects()
+            if side == "prediction" and job.frame.number in self._checked_frames:
+                self._check_against_manifest(job.frame.number, decoded.shapes)
+        except VosmeterError as error:
+            job.note(error, side)
+            return None
+        return decoded
+
+    def _check_size(self, shapes: Shapes) -> None:
+        height, width = self.size = self.size or (shapes.height, shapes.width)
+        if (shapes.height, shapes.width) != self.size:
+            cause = f"its size is {shapes.width}×{shapes.height}, but the sequence's is {width}×{height}"
+            raise refusal(Reason.SIZE_MISMATCH, cause)
+
+    def _check_against_manifest(self, number: int, shapes: Shapes) -> None:
+        """For hidden truth, in place of the checks at the finish."""
+        assert self._supplied is not None
+        public_ids = self._supplied.public_ids
+        if self._protocol.objects is Objects.MERGED or (shapes.ids == [255] and public_ids in (None, {1})):
+            return
+        if self._protocol.max_proposals:
+            check_proposals(shapes.ids, self._protocol)
+        elif (
+            self._protocol.refuses_other_ids
+            and public_ids is not None
+            and not public_ids.issuperset(shapes.ids)
+        ):
+            raise error_of(
+                [unknown_id(i, number, shapes.area_of(i)) for i in shapes.ids if i not in public_ids]
+            )
+
+    def _compare(self, job: FrameJob) -> Steps[None]:
+        try:
+            if not job.problems:
+                job.record = yield from self._frame_record(job)
+        except VosmeterError as error:
+            job.note(error, "prediction")
+
+    def _frame_record(self, job: FrameJob) -> Steps[FrameRecord]:
+        assert self.size is not None
+        truth = self.interpreter.truth(job.truth) if job.truth else None
+        number = job.frame.number
+        prediction = self.interpreter.prediction(number, job.prediction, truth) if job.prediction else None
+        sent_prediction, prediction_digest = _digests(job.prediction, prediction)
+        sent_truth, truth_digest = _digests(job.truth, truth)
+        job.fingerprint = (sent_prediction or b"-") + (sent_truth or b"-")
+        compared = self.interpreter.without_255(prediction or _empty(*self.size), truth or _empty(*self.size))
+        if self._protocol.max_proposals and not self.is_hidden and job.is_certain:
+            check_proposals(compared[0].ids, self._protocol)  # before all their pairs are scored
+        job.watched = prediction, truth and compared[1]
+        return FrameRecord(
+            *(yield from score_frame(*compared, self.options)),
+            truth_digest,
+            sent_prediction if self.is_hidden else prediction_digest,
+            prediction.ids if prediction else (),
+        )
+
+    def _watch(self, job: FrameJob) -> None:
+        assert job.position is not None
+        watched, job.watched = job.watched, (None, None)
+        try:
+            if job.is_certain and not job.is_repeat:
+                self._link(job.position, job.prediction, *watched)
+        except VosmeterError as error:
+            job.note(error, "prediction")
+
+    def _link(
+        self, position: int, sent: Decoded | None, prediction: Shapes | None, truth: Shapes | None
+    ) -> None:
+        if self.flicker is not None and prediction is not None:
+            self.flicker.see(position, prediction)
+        if self.temporal is None:
+            return
+        shapes = prediction
+        if truth is not None and self._protocol.skips_ends:
+            prompted = self.timeline.objects_starting_at(self.timeline.number(position))
+            if position == 0:
+                shapes = truth
+            elif prompted:
+                objects = {each: prediction.runs_of(each) for each in prediction.ids} if prediction else {}
+                shapes = of_objects(
+                    truth.height, truth.width, objects | {i: truth.runs_of(i) for i in prompted}
+                )
+        sent_bytes = sent.shapes.nbytes if sent else 0
+        self.temporal.link(position, shapes, truth, sent_bytes if self.is_hidden else None)
+
+
+def _digests(sent: Decoded | None, read: Shapes | None) -> tuple[bytes | None, bytes | None]:
+    if sent is None or read is None:
+        return None, None
+    digest = sent.shapes.digest()
+    return digest, digest if read is sent.shapes else read.digest()
+
+
+def _empty(height: int, width: int) -> Shapes:
+    return Shapes(height, width, [], np.empty((0, TABLE_COLUMNS), np.int32), np.empty((0, 3), np.int32))

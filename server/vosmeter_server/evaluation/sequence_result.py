@@ -1,0 +1,106 @@
+"""A complete sequence's result: the protocol applied to what was measured."""
+
+from dataclasses import replace
+
+from vosmeter_common.errors import Problem, Reason, error_of, refusal
+from vosmeter_common.limits import MAX_SCORES
+from vosmeter_common.masks.labels import TruthKind
+from vosmeter_common.protocols import Protocol
+from vosmeter_common.results import FlickerEvent, ObjectResult, SequenceResult
+from vosmeter_common.stream import SequenceConfig
+from vosmeter_server.evaluation.frame_scorer import FrameScorer
+from vosmeter_server.evaluation.object_result import ObjectScorer
+from vosmeter_server.evaluation.score_log import ScoreLog
+from vosmeter_server.evaluation.score_table import ScoreTable
+from vosmeter_server.evaluation.scored_objects import assign, check_proposals, scored_objects
+from vosmeter_server.measures.extent import derived_attributes
+from vosmeter_server.measures.frame import PREDICTED_AREA
+
+
+def check_score_count(count: int) -> None:
+    if count > MAX_SCORES:
+        raise refusal(Reason.TOO_MANY_OBJECTS, f"its objects × frames are over the limit of {MAX_SCORES:,}")
+
+
+def sequence_result(
+    config: SequenceConfig,
+    protocol: Protocol,
+    frame_scorer: FrameScorer,
+    log: ScoreLog,
+    table: ScoreTable,
+    problems: list[Problem],
+) -> SequenceResult:
+    """Raises the protocol's own refusals, or else the `problems` found earlier."""
+    has_truth = frame_scorer.interpreter.kind is not TruthKind.ABSENT
+    if frame_scorer.temporal is not None and has_truth and protocol.skips_ends:
+        frame_scorer.temporal.prompt_with_earliest()
+    pairs = (
+        {frame_scorer.timeline.number(at): pair for at, pair in frame_scorer.temporal.pairs.items()}
+        if frame_scorer.temporal
+        else {}
+    )
+    scorer = ObjectScorer(config, protocol, frame_scorer.timeline, table, pairs)
+    objects, warnings = (
+        _against_truth(scorer, frame_scorer, log) if has_truth else (_without_truth(scorer), [])
+    )
+    if problems:
+        raise error_of(problems)
+    assert frame_scorer.size is not None
+    numbers = set(table.numbers)
+    predicted = set(frame_scorer.timeline.needing_prediction(table.numbers)) if has_truth else numbers
+    events = _events(frame_scorer, numbers - log.without_prediction)
+    if not has_truth and log.predicted_ids == {255} and not config.labelled:
+        objects, events = [replace(objects[0], id=1)], [replace(event, object=1) for event in events]
+    return SequenceResult(
+        config.name,
+        protocol.name,
+        frame_scorer.options.tolerance,
+        *frame_scorer.size,
+        objects=tuple(objects),
+        truth_digest=log.digest("truth", numbers) if has_truth else None,
+        prediction_digest=log.digest("prediction", predicted),
+        binary_truth=frame_scorer.interpreter.kind is TruthKind.BINARY
+        and frame_scorer.interpreter.stored_ids("truth") == {255},
+        derived_attributes=derived_attributes(log.extents(), *frame_scorer.size),
+        warnings=tuple(warnings),
+        events=tuple(events),
+    )
+
+
+def _against_truth(
+    scorer: ObjectScorer, frame_scorer: FrameScorer, log: ScoreLog
+) -> tuple[list[ObjectResult], list[str]]:
+    table, protocol = scorer.table, scorer.protocol
+    found = scored_objects(table, scorer.timeline, protocol, scorer.config)
+    if found.problems and not frame_scorer.is_hidden:
+        raise error_of(found.problems)
+    check_score_count(len(found.objects) * len(table.numbers))
+    if not protocol.max_proposals:
+        return [scorer.against_truth(each) for each in found.objects], found.warnings
+    # A prediction may repeat the truth's void, which is then no proposal.
+    proposals = log.predicted_ids - {255} | table.sightings(PREDICTED_AREA, table.numbers).keys()
+    if not frame_scorer.is_hidden:
+        check_proposals(proposals, protocol)
+    assigned = assign(table, found.objects, proposals, protocol)
+    return [scorer.against_truth(each, assigned[each]) for each in found.objects], found.warnings
+
+
+def _without_truth(scorer: ObjectScorer) -> list[ObjectResult]:
+    ids = scorer.table.sightings(PREDICTED_AREA, scorer.table.numbers)
+    if not ids or len(scorer.table.numbers) < 2:
+        cause = "nothing to score: without truth there is T alone, which needs an object and two frames"
+        raise refusal(Reason.NOTHING_TO_SCORE, cause)
+    return [scorer.without_truth(each) for each in ids]
+
+
+def _events(frame_scorer: FrameScorer, predicted: set[int]) -> list[FlickerEvent]:
+    if frame_scorer.flicker is None:
+        return []
+    t: dict[int, dict[int, float]] = {}
+    for position, pair in frame_scorer.temporal.pairs.items() if frame_scorer.temporal else ():
+        for object_id, score in pair.items():
+            if isinstance(score, float):
+                t.setdefault(object_id, {})[position] = score
+    return frame_scorer.flicker.events(
+        {frame_scorer.timeline.position_from(number): number for number in predicted}, t
+    )
