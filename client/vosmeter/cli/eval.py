@@ -1,13 +1,20 @@
 """`vosmeter eval`: score a prediction's files against the truth's."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from vosmeter.cli.connection import with_client
 from vosmeter.cli.masks import conversion_options, truth_options
-from vosmeter.cli.output import OutputPath, json_option, progress_bar, write_json, write_text
+from vosmeter.cli.output import (
+    failing_later,
+    json_option,
+    output_option,
+    progress_bar,
+    write_folder,
+    write_json,
+    write_text,
+)
 
 if TYPE_CHECKING:
     from vosmeter.client import Client
@@ -30,10 +37,8 @@ if TYPE_CHECKING:
     help="The sequences' tags: DAVIS's db_info, or a CSV.  [default: a db_info beside the truth]",
 )
 @json_option
-@click.option(
-    "--csv", "csv_folder", type=OutputPath(folder=True), help="Write the benchmark's own files here."
-)
-@click.option("--html", "html_path", type=OutputPath(), help="Write a report with charts and pictures.")
+@output_option("--csv", "csv_folder", folder=True, help="Write the benchmark's own files here.")
+@output_option("--html", "html_path", help="Write a report with charts and pictures.")
 @conversion_options
 @with_client()
 def command(
@@ -79,12 +84,12 @@ def command(
         )
     result = evaluation.result
     if csv_folder:
-        for name, text in benchmark_files(result).items():
-            write_text(Path(csv_folder, name), text)
+        write_folder(csv_folder, benchmark_files(result))
     if json_path:
         write_json(result.to_dict(), json_path)
     if html_path:
         from vosmeter.reports.html.report import evaluation_report
 
-        write_text(html_path, evaluation_report(evaluation))
+        with failing_later(html_path):
+            write_text(html_path, evaluation_report(evaluation))
     print_result(result, err=json_path == "-")

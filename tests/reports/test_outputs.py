@@ -1,0 +1,93 @@
+"""No command loses a file: inputs are never written over, and outputs are replaced whole or not at all."""
+
+import json
+import os
+import stat
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+import vosmeter
+from tests.support.cli import run_cli
+from vosmeter import cli
+from vosmeter.clips import Clip
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Clip("ant", frames=30, height=48, width=64).save("truth", "masks")
+    Path("r.json").write_text(vosmeter.evaluate("truth", "masks").to_json())
+    Path("tags.csv").write_text("ant,OCC\n")
+    Path("names.txt").write_text("ant\n")
+    Path("link.json").symlink_to("r.json")
+    os.link("r.json", "twin.json")
+
+
+def invoke(line):
+    return CliRunner().invoke(cli.vosmeter, line.split(), catch_exceptions=False)
+
+
+def files():
+    return {str(each): each.read_bytes() for each in Path().rglob("*") if each.is_file()}
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("compare r.json r.json --json r.json", "replace the input"),
+        ("compare r.json r.json --json truth/../link.json", "replace the input"),
+        ("compare r.json r.json --json twin.json", "replace the input"),
+        ("eval truth masks --attributes tags.csv --json tags.csv", "replace the input"),
+        ("eval truth masks --sequences names.txt --html names.txt", "replace the input"),
+        ("eval truth masks --json truth/ant/00001.png", "a file of the input truth"),
+        ("flicker masks --json masks/ant/00001.png", "a file of the input masks"),
+        ("eval truth masks --json out --html ./out", "another output"),
+        ("eval truth masks --json out --csv out", "another output"),
+        ("eval truth masks --json out --html out/report.html", "another output"),
+        ("eval truth masks --csv tags.csv/out", "not a folder"),
+    ],
+)
+def test_a_path_that_would_lose_a_file_is_refused_before_the_work(line, cause):
+    before = files()
+    done = invoke(line)
+    assert (done.exit_code, files()) == (2, before)
+    assert cause in done.output and "J&F" not in done.output
+
+
+def test_outputs_may_lie_in_an_inputs_folder_and_be_written_again():
+    for _ in range(2):
+        assert invoke("eval truth masks --json masks/r.json --html masks/r.html --csv masks").exit_code == 0
+    assert vosmeter.Result.load("masks/r.json").means == vosmeter.Result.load("r.json").means
+
+
+def test_a_benchmarks_own_file_replaces_neither_an_input_nor_another_output():
+    Path("scores.txt").write_text("ant\n")
+    done = invoke("eval truth masks --sequences scores.txt --csv . --json global_results-val.csv")
+    assert (done.exit_code, Path("scores.txt").read_text()) == (1, "ant\n")
+    assert vosmeter.Result.load("global_results-val.csv").j.mean > 0
+
+
+def test_a_full_disk_keeps_the_old_file_the_other_outputs_and_the_scores():
+    resource = pytest.importorskip("resource")
+    before = files()
+    done = run_cli(
+        *["eval", "truth", "masks", "--json", "r.json", "--html", "r.html", "--csv", "out"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000)),
+        env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
+    )
+    assert done.returncode == 1
+    assert f"J&F {vosmeter.Result.load('r.json').j_and_f:.3f}" in done.stdout
+    assert [line.split()[1] for line in done.stderr.splitlines()] == ["r.json", "r.html"]
+    assert {name: data for name, data in files().items() if not name.startswith("out")} == before
+    assert len(list(Path("out").iterdir())) == 3
+
+
+def test_links_permissions_and_pipes_are_kept():
+    Path("r.json").chmod(0o640)
+    assert invoke("eval truth masks --measures J --json link.json").exit_code == 0
+    assert Path("link.json").is_symlink() and stat.S_IMODE(Path("r.json").stat().st_mode) == 0o640
+    assert list(vosmeter.Result.load("r.json").measures) == ["J"]
+    piped = run_cli("compare", "r.json", "r.json", "--json", "/dev/stderr")
+    assert json.loads(piped.stderr)["objects"] == []
