@@ -1,6 +1,6 @@
 """From what a model or a loader gives to encoded masks, on the caller's thread.
 
-A torch tensor is reduced on its own device, so that only its runs are copied. Torch is never imported here.
+A CUDA tensor is reduced on its device, so that only its runs are copied. Torch is never imported here.
 """
 
 import operator
@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from vosmeter._scaling import Size, bilinear
 from vosmeter_common.errors import Reason, refusal
 from vosmeter_common.limits import MAX_ID
 from vosmeter_common.masks.arrays import packed_runs, run_lengths
@@ -22,9 +23,11 @@ Array = Any
 """A NumPy array, a torch tensor on any device, or anything else that `numpy.asarray` takes."""
 MasksLike = Any
 """A label map as an array or as PNG bytes; or a mapping from id to an array, PNG bytes or a COCO dict."""
+_ROUNDED_ONE = 1.01  # what a probability, or a softmax's sum, may reach in bfloat16
 
 
 def from_labels(masks: MasksLike) -> Masks | None:
+    """The encoded form of a label map, or of a mapping from id to mask."""
     if masks is None or isinstance(masks, LabelMap | ObjectMasks):
         return masks
     if not isinstance(masks, Mapping) or "counts" in masks:
@@ -35,8 +38,9 @@ def from_labels(masks: MasksLike) -> Masks | None:
 
 
 def from_masks(masks: Array, ids: Iterable[int]) -> Masks:
+    """The encoded form of one binary mask for each id."""
     ids = _checked_ids(ids)
-    stack, _ = _stack(masks, len(ids))
+    stack, _ = _with_library(_stack(masks, len(ids)))
     is_set = stack != 0
     if "bool" not in str(stack.dtype) and ids and (is_set & (stack != 1) & (stack != 255)).any():
         raise refusal(
@@ -45,21 +49,57 @@ def from_masks(masks: Array, ids: Iterable[int]) -> Masks:
     return _object_masks(is_set, ids)
 
 
-def from_logits(logits: Array, ids: Iterable[int], *, keeps_overlaps: bool) -> Masks:
+def from_logits(
+    logits: Array, ids: Iterable[int], *, keeps_overlaps: bool, size: Size | None = None
+) -> Masks:
+    """The masks that one map of logits for each id gives, once it is scaled to `size`."""
     ids = _checked_ids(ids)
-    stack, library = _stack(logits, len(ids), floats="logits")
+    stack = _stack(logits, len(ids), floats="logits")
+    if ids and _are_probabilities(stack):
+        cause = (
+            "these logits all lie between 0 and 1, as probabilities do; give those to add_probabilities, "
+            "or, if they really are logits, give `logits > 0` to add_masks"
+        )
+        raise refusal(Reason.BAD_ARRAY, cause)
+    return _above(bilinear(stack, size), 0, ids, keeps_overlaps=keeps_overlaps)
+
+
+def from_probabilities(
+    probabilities: Array, ids: Iterable[int], *, keeps_overlaps: bool = False, size: Size | None = None
+) -> Masks:
+    """The masks that a sigmoid for each id gives, or a softmax with the background first."""
+    ids = _checked_ids(ids)
+    stack = _stack(probabilities, len(ids), floats="probabilities", may_have_background=True)
+    if len(stack) and (stack.min() < 0 or stack.max() > _ROUNDED_ONE):
+        cause = "probabilities lie between 0 and 1; apply sigmoid or softmax, or see add_logits"
+        raise refusal(Reason.BAD_ARRAY, cause)
+    if len(stack) > len(ids):
+        stack, library = _with_library(bilinear(stack, size))
+        return _highest(stack[1:], stack[0], ids, library)
+    if len(stack) > 1 and _adds_up_to_one(stack[:, :1, :1]) and _adds_up_to_one(stack):
+        cause = f"the {len(ids)} channels add up to 1, so the first is the background; leave it out of ids"
+        raise refusal(Reason.BAD_ARRAY, cause)
+    return _above(bilinear(stack, size), 0.5, ids, keeps_overlaps=keeps_overlaps)
+
+
+def _are_probabilities(stack: Any) -> bool:
+    """Whether all values lie between 0 and 1, and reading them as logits would change a pixel."""
+    if stack[0, 0, 0] < 0:  # nearly all logits show it at once
+        return False
+    return bool(stack.min() >= 0 and stack.max() <= _ROUNDED_ONE and ((stack > 0) & (stack <= 0.5)).any())
+
+
+def _adds_up_to_one(stack: Any) -> bool:
+    return bool(abs(stack.sum(0) - 1).max() <= _ROUNDED_ONE - 1)
+
+
+def _above(stack: Any, level: float, ids: tuple[int, ...], *, keeps_overlaps: bool) -> Masks:
+    """A pixel belongs to the highest channel above the level or, with overlaps, to each one above it."""
+    stack, library = _with_library(stack)
     if keeps_overlaps or not ids:
         _refuse_nan(stack, library)
-        return _object_masks(stack > 0, ids)
-    return _highest(stack, library.zeros_like(stack[0]), ids, library)
-
-
-def from_probabilities(probabilities: Array, ids: Iterable[int]) -> Masks:
-    ids = _checked_ids(ids)
-    stack, library = _stack(probabilities, len(ids), floats="probabilities", with_background=True)
-    if stack.min() < 0 or stack.max() > 1.01:
-        raise refusal(Reason.BAD_ARRAY, "probabilities lie between 0 and 1; apply softmax, or see add_logits")
-    return _highest(stack[1:], stack[0], ids, library)
+        return _object_masks(stack > level, ids)
+    return _highest(stack, library.full_like(stack[0], level), ids, library)
 
 
 def _checked_ids(ids: Iterable[int]) -> tuple[int, ...]:
@@ -74,23 +114,29 @@ def _checked_ids(ids: Iterable[int]) -> tuple[int, ...]:
     return checked
 
 
-def _with_library(array: Array) -> tuple[Any, Any]:
-    if isinstance(array, list | tuple) and array and len({np.shape(each) for each in array}) > 1:
+def as_array(array: Array) -> Any:
+    """A torch tensor without its gradient, or else a NumPy array. A list of either is stacked."""
+    is_list = isinstance(array, list | tuple) and bool(array)
+    if is_list and len({np.shape(each) for each in array}) > 1:
         raise refusal(Reason.BAD_ARRAY, "the arrays in the list differ in shape")
-    if (torch := sys.modules.get("torch")) is None:
-        return np.asarray(array), np
-    if isinstance(array, list | tuple) and array and isinstance(array[0], torch.Tensor):
-        array = torch.stack(list(array))
-    if not isinstance(array, torch.Tensor):
-        return np.asarray(array), np
-    if not _is_on_device(array):
-        return _on_host(array), np
-    is_wide_unsigned = not array.dtype.is_signed and array.element_size() > 1  # few operations take these
-    return array.detach().long() if is_wide_unsigned else array.detach(), torch
+    if (torch := sys.modules.get("torch")) and isinstance(array[0] if is_list else array, torch.Tensor):
+        tensor = (torch.stack(list(array)) if is_list else array).detach()
+        is_wide_unsigned = not tensor.dtype.is_signed and tensor.element_size() > 1
+        return tensor.long() if is_wide_unsigned else tensor  # few operations take those
+    return np.asarray(array)
+
+
+def _with_library(array: Array) -> tuple[Any, Any]:
+    """The array where it is reduced, with its library: torch on a CUDA device, and otherwise NumPy."""
+    array = as_array(array)
+    if isinstance(array, np.ndarray):
+        return array, np
+    return (array, sys.modules["torch"]) if _is_on_device(array) else (_on_host(array), np)
 
 
 def _is_on_device(tensor: Any) -> bool:
-    return not tensor.is_cpu
+    # On Apple's MPS, `unique_consecutive` is reported to be very slow or wrong.
+    return bool(tensor.is_cuda)
 
 
 def _on_host(tensor: Any) -> NDArray[Any]:
@@ -123,23 +169,22 @@ def _encoded(mask: Any) -> Mask:
     )
 
 
-def _stack(array: Array, count: int, floats: str = "", *, with_background: bool = False) -> tuple[Any, Any]:
-    """As (channels, height, width), with the library that it belongs to."""
-    stack, library = _with_library(array)
-    shape, channels = tuple(stack.shape), count + with_background
+def _stack(array: Array, count: int, floats: str = "", *, may_have_background: bool = False) -> Any:
+    """A model's output for `count` ids as (channels, height, width)."""
+    stack = as_array(array)
+    shape = tuple(stack.shape)
     if len(shape) == 4 and shape[1] == 1:
         stack = stack[:, 0]
     elif len(shape) == 2:
         stack = stack[None]
-    if stack.ndim != 3 or len(stack) != channels or 0 in stack.shape[1:]:
-        reason = f"{count} ids and the background" if with_background else f"{count} ids"
-        cause = f"{reason} need the shape ({channels}, H, W) or ({channels}, 1, H, W), not {shape}"
-        raise refusal(Reason.BAD_ARRAY, cause)
+    if stack.ndim != 3 or len(stack) not in (count, count + may_have_background) or 0 in stack.shape[1:]:
+        other = f"({count + 1}, H, W) with the background" if may_have_background else f"({count}, 1, H, W)"
+        raise refusal(Reason.BAD_ARRAY, f"{count} ids need the shape ({count}, H, W) or {other}, not {shape}")
     if floats and "float" not in str(stack.dtype):
         raise refusal(
             Reason.BAD_ARRAY, f"{floats} are floating point, not {stack.dtype}; see add and add_masks"
         )
-    return stack, library
+    return stack
 
 
 def _refuse_nan(array: Any, library: Any) -> None:

@@ -63,6 +63,28 @@ def test_probabilities_have_the_background_first_and_channels_are_not_ids(client
     )
 
 
+def sigmoid(logits):
+    return 1 / (1 + np.exp(-logits))
+
+
+def test_probabilities_are_no_logits_and_the_fix_gives_the_logits_result(client, as_output):
+    with pytest.raises(vosmeter.InvalidInputError, match="give those to add_probabilities"):
+        streamed(client, "add_logits", as_output(sigmoid(LOGITS)))
+    expected = streamed(client, "add_logits", LOGITS)
+    assert streamed(client, "add_probabilities", as_output(sigmoid(LOGITS))) == expected
+
+
+@pytest.mark.parametrize(
+    "logits",
+    [LOGITS / 100, abs(LOGITS), -abs(LOGITS), 0 * LOGITS, (LOGITS > 0) * 1.0, np.maximum(LOGITS, 0)],
+    ids=["faint", "all object", "no object", "zeros", "binary", "clamped"],
+)
+def test_real_logits_are_never_taken_for_probabilities(logits, as_output):
+    labels = np.where(logits[0].max(0) > 0, logits[0].argmax(0) + 1, 0)[0]
+    found = _inputs.from_logits(as_output(logits[0]), IDS, keeps_overlaps=False)
+    assert found.mask == _inputs.from_labels(labels).mask
+
+
 def test_overlaps_stay_under_sav_and_in_masks_and_zero_can_be_an_id(client, as_output):
     truth = [dict(enumerate(frame[:, 0] > 0)) for frame in LOGITS]
     for method, outputs, protocol in [
@@ -97,7 +119,8 @@ def test_nan_is_refused_and_the_sequence_goes_on(client, as_output, protocol):
         ("add_logits", np.zeros((1, 2, 4, 4)), [1, 2], "shape"),
         ("add_logits", np.zeros((1, 4, 4), np.uint8), [1], "floating point"),
         ("add_logits", np.zeros((2, 4, 4)), [1, 1], "must differ"),
-        ("add_probabilities", np.zeros((2, 4, 4)), [1, 2], "background"),
+        ("add_probabilities", np.zeros((4, 4, 4)), [1, 2], "background"),
+        ("add_probabilities", np.full((2, 4, 4), 0.5), [0, 1], "leave it out of ids"),
         ("add_probabilities", np.full((2, 4, 4), -3.0), [1], "softmax"),
         ("add_probabilities", np.full((2, 4, 4), np.nan), [1], "NaN"),
         ("add_masks", np.full((1, 4, 4), 0.4), [1], "0 and 1"),
@@ -137,6 +160,10 @@ def test_tensors_of_every_whole_type_are_encoded_as_arrays_are(place, monkeypatc
     ]:
         with pytest.raises(vosmeter.InvalidInputError, match=text):
             _inputs.from_labels(as_tensor(array, dtype))
+
+
+def test_only_cuda_tensors_are_reduced_on_their_device():
+    assert not _inputs._is_on_device(import_torch().zeros(1, device="meta"))
 
 
 @pytest.mark.parametrize("count", [0, 1, 300])
