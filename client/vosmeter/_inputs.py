@@ -17,6 +17,7 @@ from vosmeter_common.errors import Reason, refusal
 from vosmeter_common.limits import MAX_ID
 from vosmeter_common.masks.arrays import packed_runs, run_lengths
 from vosmeter_common.masks.encodings import CocoRle, LabelMap, Mask, Masks, ObjectMasks, Png, Runs
+from vosmeter_common.masks.flat import flat_runs
 from vosmeter_common.masks.grouping import check_size
 
 Array = Any
@@ -144,6 +145,18 @@ def _on_host(tensor: Any) -> NDArray[Any]:
     return (tensor.float() if is_short_float else tensor).numpy(force=True)  # type: ignore[no-any-return]
 
 
+def runs_of_labels(labels: Array) -> tuple[NDArray[Any], NDArray[np.uint32]]:
+    """The value and the length of each run of equal ids, in an array of any shape that has pixels."""
+    labels, library = _with_library(labels)
+    if labels.dtype.kind not in "biu" if library is np else labels.is_floating_point():
+        cause = f"ids are integers or booleans, not {labels.dtype}; decide first, as with `logits > 0`"
+        raise refusal(Reason.BAD_ARRAY, cause)
+    if library is np:
+        return flat_runs(labels)
+    values, lengths = map(_on_host, library.unique_consecutive(labels.flatten(), return_counts=True))
+    return values, lengths.astype("<u4")
+
+
 def _runs(labels: Array) -> Runs:
     labels, library = _with_library(labels)
     if library is np:
@@ -151,8 +164,7 @@ def _runs(labels: Array) -> Runs:
     if labels.ndim != 2 or labels.is_floating_point():
         return run_lengths(_on_host(labels))  # which refuses it with the cause
     check_size(*labels.shape)
-    values, lengths = map(_on_host, library.unique_consecutive(labels.flatten(), return_counts=True))
-    return packed_runs(labels.shape[0], labels.shape[1], values, lengths.astype("<u4"))
+    return packed_runs(labels.shape[0], labels.shape[1], *runs_of_labels(labels))
 
 
 def _encoded(mask: Any) -> Mask:
