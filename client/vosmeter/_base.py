@@ -65,7 +65,7 @@ class BaseSequence(abc.ABC, Generic[Added]):
 
     def add_logits(self, number: int, logits: Array, ids: Iterable[int], truth: MasksLike = None) -> Added:
         """One map for each id, foreground above 0. The highest wins a pixel; `sav` keeps overlaps."""
-        overlaps = protocol_named(self._protocol()).keeps_overlaps
+        overlaps = protocol_named(self._protocol()).labels.keeps_overlaps
         return self._add(number, lambda: _inputs.from_logits(logits, ids, keeps_overlaps=overlaps), truth)
 
     def add_probabilities(

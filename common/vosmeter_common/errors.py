@@ -137,6 +137,12 @@ class Reason(enum.Enum):
     )
     BAD_TAGS = "bad-tags", InvalidInputError, "Give a db_info file, or a CSV with rows like bear,FM OCC."
     BAD_LAYOUT = "bad-layout"
+    BAD_METADATA = "bad-metadata", InvalidInputError, "Download the benchmark's metadata and masks again."
+    UNKNOWN_BENCHMARK = (
+        "unknown-benchmark",
+        InvalidInputError,
+        "If a protocol has that benchmark's rules, name it with --protocol.",
+    )
     UNREADABLE = (
         "unreadable",
         InvalidInputError,

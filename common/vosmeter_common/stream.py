@@ -7,9 +7,11 @@ from vosmeter_common import limits
 from vosmeter_common.errors import Reason, refusal
 from vosmeter_common.masks.encodings import Masks
 from vosmeter_common.protocols import protocol_named
+from vosmeter_common.protocols.units import Description
 
 MEASURES = ("J", "F", "T")
 DEFAULT_TOLERANCE = 0.008
+_MOST_GROUPS, _LONGEST_TEXT = 8, 10_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +50,8 @@ class SequenceConfig:
     flicker: FlickerOptions | None = None
     dataset: str | None = None
     run: RunBinding | None = None
+    video: str | None = None
+    descriptions: Mapping[int, Description] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if not 0 < len(self.name) <= limits.MAX_NAME_LENGTH:
@@ -60,12 +64,13 @@ class SequenceConfig:
         check_tolerance(self.tolerance)
         if self.frames is not None:
             object.__setattr__(self, "frames", self._checked_frames(self.frames))
-        ids = {*(self.objects or ()), *self.object_frames}
+        ids = {*(self.objects or ()), *self.object_frames, *self.descriptions}
         if len(ids) > limits.MAX_OBJECTS:
             cause = f"{len(ids)} objects are declared; the limit is {limits.MAX_OBJECTS}"
             raise refusal(Reason.TOO_MANY_OBJECTS, cause, sequence=self.name)
         if not all(0 <= each <= limits.MAX_ID for each in ids):
             raise refusal(Reason.BAD_OPTION, f"ids go from 0 to {limits.MAX_ID}", sequence=self.name)
+        _check_descriptions(self)
         own_frames = {each: self._checked_frames(frames) for each, frames in self.object_frames.items()}
         if not set().union(*own_frames.values()) <= set(self.frames or ()):
             raise refusal(Reason.BAD_OPTION, "an object's frames must be declared frames", sequence=self.name)
@@ -77,6 +82,20 @@ class SequenceConfig:
             cause = f"declare at least one frame, with numbers from 0 to {limits.MAX_FRAME_NUMBER}"
             raise refusal(Reason.BAD_OPTION, cause, sequence=self.name)
         return tuple(sorted(set(frames)))
+
+
+def _check_descriptions(config: SequenceConfig) -> None:
+    names = [config.video or "", *(name for each in config.descriptions.values() for name in each.groups)]
+    names += (each.row_name or "" for each in config.descriptions.values())
+    if max(map(len, names)) > limits.MAX_NAME_LENGTH or not all(
+        len(each.groups) <= _MOST_GROUPS and len(each.text or "") <= _LONGEST_TEXT
+        for each in config.descriptions.values()
+    ):
+        cause = (
+            f"an object has at most {_MOST_GROUPS} groups and a text of {_LONGEST_TEXT:,} characters, "
+            f"and a video or a group a name of {limits.MAX_NAME_LENGTH}"
+        )
+        raise refusal(Reason.BAD_OPTION, cause, sequence=config.name)
 
 
 def checked_measures(measures: str | Iterable[str]) -> tuple[str, ...]:

@@ -41,7 +41,7 @@ def scored(name, digest="same"):
 
 
 def summary(score):
-    return Result("davis2017", Summary({"J": Statistics(score)}, given_blends={"J&F": score}))
+    return Result("davis2017", Summary({"J": Statistics(score)}, {"J&F": score}))
 
 
 def opened(store, name="run", team="a", terms=TERMS):

@@ -159,12 +159,18 @@ def test_meta_json_lists_the_objects(tmp_path, truth, prediction, text):
     assert j_of(evaluate(truth, prediction, "davis2017")) == CLEAN
 
 
-@pytest.mark.parametrize(
-    "text", ['{"videos": {"bear": {"objects": {"1": {}}}}}', '{"videos": {"other": {"objects": [1]}}}', "[]"]
-)
-def test_other_meta_files_are_not_mosev2s(tmp_path, truth, prediction, text):
+@pytest.mark.parametrize("text", ['{"videos": {"other": {"objects": [1]}}}', "[]"])
+def test_other_meta_files_are_not_this_truths(tmp_path, truth, prediction, text):
     write(tmp_path / "meta.json", text)
     assert evaluate(truth, prediction).protocol == "davis2017"
+
+
+@pytest.mark.parametrize("name", ["meta.json", "new_benchmark.json"])
+def test_metadata_that_no_protocol_claims_is_refused_unless_one_is_given(tmp_path, truth, prediction, name):
+    file = write(tmp_path / name, '{"videos": {"bear": {"tracks": [1]}}}')
+    found = problem(truth, prediction)
+    assert (found.reason, found.path) == (Reason.UNKNOWN_BENCHMARK, str(file))
+    assert j_of(evaluate(truth, prediction, "davis2017")) == CLEAN
 
 
 @pytest.mark.parametrize(
@@ -187,7 +193,8 @@ def test_a_sequence_that_meta_json_lacks_is_named(tmp_path, truth, prediction):
 
 def test_the_video_frames_are_found_beside_the_masks(davis):
     dataset = open_truth(davis / "Annotations/480p").dataset
-    assert [dataset.video_frame("bear", number) for number in (1, 2)] == [b"a picture", None]
+    assert dataset.video_frames("bear").file(1).data == b"a picture"
+    assert dataset.video_frames("nobody") is None
 
 
 def test_a_list_from_a_slow_pipe_is_read_whole(davis, val):

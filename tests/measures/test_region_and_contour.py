@@ -7,6 +7,9 @@ from tests.support import reference
 from tests.support.masks import cases, drawn, random_labels, shapes_of
 from tests.support.streams import scored
 from vosmeter_common.native import alone
+from vosmeter_common.protocols.base import FrameRules, FrameValues
+from vosmeter_common.protocols.mose import MOSE_V2
+from vosmeter_common.scores import mean_recall_decay
 from vosmeter_server.measures.contour import disk_of
 from vosmeter_server.measures.frame import (
     F_NEW,
@@ -18,7 +21,6 @@ from vosmeter_server.measures.frame import (
     J,
     score_frame,
 )
-from vosmeter_server.measures.statistics import disappearance_and_reappearance, mean_recall_decay
 
 
 def random_pair(seed):
@@ -92,7 +94,11 @@ def test_mosev2_measures_equal_the_reference():
         tolerance = rng.choice([0.008, rng.uniform(0.001, 0.04)])
         radius = tolerance * math.sqrt(truth.shape[0] ** 2 + truth.shape[1] ** 2)
         for row in alone(
-            score_frame(shapes_of(prediction), shapes_of(truth), FrameOptions(tolerance, adaptive=True))
+            score_frame(
+                shapes_of(prediction),
+                shapes_of(truth),
+                FrameOptions(tolerance, rules=FrameRules(adaptive=True)),
+            )
         )[0]:
             masks = prediction == row[PREDICTED_ID], truth == row[TRUTH_ID]
             small = math.ceil(0.1 * math.sqrt(masks[1].sum()))
@@ -104,7 +110,11 @@ def test_mosev2_measures_equal_the_reference():
 def test_pairs_that_are_left_out_for_being_far_apart_score_nothing():
     for seed in range(60):
         prediction, truth, _ = random_pair(seed)
-        rows = alone(score_frame(shapes_of(prediction), shapes_of(truth), FrameOptions(3, all_pairs=True)))[0]
+        rows = alone(
+            score_frame(
+                shapes_of(prediction), shapes_of(truth), FrameOptions(3, rules=FrameRules(max_proposals=20))
+            )
+        )[0]
         found = {(row[TRUTH_ID], row[PREDICTED_ID]): (row[J], row[F]) for row in rows}
         for object_id in shapes_of(truth).ids:
             for proposal in [*shapes_of(prediction).ids, NOBODY]:
@@ -114,12 +124,15 @@ def test_pairs_that_are_left_out_for_being_far_apart_score_nothing():
 
 
 def test_recall_is_strictly_above_one_half_and_quarters_include_both_edges():
-    statistics = mean_recall_decay(np.array([1.0, 0.8, 0.5, 0.5, 0.4, 0.1]))
+    statistics = mean_recall_decay([1.0, 0.8, 0.5, 0.5, 0.4, 0.1])
     assert (statistics.mean, statistics.recall, statistics.decay) == pytest.approx((0.55, 1 / 3, 0.65))
-    assert mean_recall_decay(np.array([0.7])).decay == 0
+    assert mean_recall_decay([0.7]).decay == 0
 
 
 def test_the_first_stretch_is_neither_a_disappearance_nor_a_reappearance():
-    scores, visible = np.array([9, 1, 3, 5, 4, 8.0]), np.array([0, 1, 1, 0, 1, 0], bool)
-    assert disappearance_and_reappearance(scores, visible) == (6.5, 3)
-    assert disappearance_and_reappearance(scores[:2], visible[1:3]) == (None, None)
+    def stretches(scores, areas):
+        figures = MOSE_V2.figures(FrameValues({"J": scores, "F_new": scores}, areas, areas, ()))
+        return figures["disappear_J&F_new"].mean, figures["reappear_J&F_new"].mean
+
+    assert stretches([9, 1, 3, 5, 4, 8], [0, 1, 1, 0, 1, 0]) == (6.5, 3)
+    assert stretches([9, 1], [1, 1]) == (None, None)

@@ -53,7 +53,7 @@ def test_a_protocols_own_headline_comes_first(printed):
 def test_t_says_when_it_covers_only_the_stable_sequences(printed):
     clips = [sequence(name, {"T": t}, protocol="davis2016") for name, t in [("bear", 0.1), ("dog", 0.5)]]
     lines = printed(result(*clips))
-    assert "T covers the 1 stable sequence, as in the paper; over all it is 0.300." in lines
+    assert "T covers the stable sequences, as in the paper; over all it is 0.300." in lines
     assert lines[-1] == "T 0.100"
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from vosmeter._runs.values import DatasetInfo, Prompts, RunInfo, SequenceManifest
 from vosmeter_common.results import Summary
 from vosmeter_common.wire.requests import load_measure_names
-from vosmeter_common.wire.responses import load_measures
+from vosmeter_common.wire.responses import load_figures, load_measures
 from vosmeter_common.wire.v1 import datasets_pb2, runs_pb2
 
 
@@ -51,14 +51,13 @@ def load_run(message: runs_pb2.Run) -> RunInfo:
         created=message.create_time.ToDatetime(timezone.utc),
         sequence_count=message.sequence_count,
         stored_count=message.stored_count,
-        summary=_summary(message.summary, message.hidden) if message.HasField("summary") else None,
+        summary=_summary(message.summary) if message.HasField("summary") else None,
     )
 
 
-def _summary(message: runs_pb2.RunSummary, is_rounded: bool) -> Summary:
-    t_of_all = message.t_of_all if message.HasField("t_of_all") else None
-    return Summary(
-        load_measures(message.measures),
-        t_of_all,
-        dict(sorted(message.blends.items())) if is_rounded else None,
-    )
+def _summary(message: runs_pb2.RunSummary) -> Summary:
+    groups = {
+        each.name: Summary(load_measures(each.measures), load_figures(each.figures))
+        for each in message.groups
+    }
+    return Summary(load_measures(message.measures), load_figures(message.figures), groups)

@@ -2,15 +2,18 @@
 
 import os
 from collections.abc import Collection
+from dataclasses import replace
 from typing import Any
 
 from vosmeter.files.memory import check_lengths, in_memory
-from vosmeter_common.datasets import Dataset, Truth, find_datasets, only_dataset, truth_of
+from vosmeter_common.datasets import Dataset, Truth, find_datasets, only_dataset
 from vosmeter_common.datasets.dataset import is_resolution
+from vosmeter_common.datasets.listing import FileListing
 from vosmeter_common.datasets.peek import Size, size_of
 from vosmeter_common.datasets.sequences import FrameFolder
 from vosmeter_common.datasets.sets import SequenceChoice
 from vosmeter_common.datasets.tree import name_of
+from vosmeter_common.datasets.truth import find_truths, truth_of
 from vosmeter_common.errors import Reason, refusal
 
 
@@ -23,7 +26,11 @@ def open_inputs(
     sequences: SequenceChoice | None = None,
 ) -> tuple[Truth, Dataset]:
     """Each is a path or masks in memory."""
-    truths = _candidates(truth, "truth", protocol, None)
+    if isinstance(truth, str | os.PathLike):
+        truths, listing = find_truths(truth, protocol)
+    else:
+        truths = [in_memory(truth, "truth")]
+        listing = FileListing(truths[0])
     if not all(is_resolution(name_of(each.path)) for each in truths):
         only_dataset(truths)
     names = {name for each in truths for name in _sequence_names(each)}
@@ -33,7 +40,11 @@ def open_inputs(
     if predicted.single and sequences is None and predicted.sequences.keys() < dataset.sequences.keys():
         sequences = list(predicted.sequences)
     chosen = truth_of(
-        dataset, protocol=protocol, set_name=set_name, sequences=sequences, predicted=predicted.sequences
+        replace(listing, dataset=dataset),
+        protocol=protocol,
+        set_name=set_name,
+        sequences=sequences,
+        predicted=predicted.sequences,
     )
     check_lengths(chosen.sequences, predicted)
     return chosen, predicted

@@ -10,7 +10,7 @@ from vosmeter_common.datasets.masklets import ANNOTATED_EVERY, Masklets
 from vosmeter_common.datasets.peek import Size, size_of, values_in
 from vosmeter_common.errors import Problem, Reason, Side, VosmeterError, refusal
 from vosmeter_common.masks.encodings import Masks, ObjectMasks
-from vosmeter_common.protocols import DEFAULT_PROTOCOL, Objects, protocol_named
+from vosmeter_common.protocols import DEFAULT_PROTOCOL, protocol_named
 from vosmeter_common.stream import Frame, SequenceConfig
 
 
@@ -158,7 +158,7 @@ def _needed(config: SequenceConfig) -> dict[int | None, Sequence[int]]:
 def _prompted(expected: Expected) -> list[int]:
     """The ids of the truth's first frame, where the prediction must use the same ones."""
     protocol = protocol_named(expected.config.protocol or DEFAULT_PROTOCOL)
-    if expected.truth is None or protocol.max_proposals or protocol.objects is Objects.MERGED:
+    if expected.truth is None or protocol.frame.max_proposals or protocol.labels.merges:
         return []
     listed = expected.config.objects
     ids = next(iter(values_in(expected.truth)), [])

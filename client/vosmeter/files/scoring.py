@@ -111,7 +111,7 @@ def _provenance(
     results: list[SequenceResult],
     conversions: Conversions,
 ) -> Provenance:
-    warnings = []
+    warnings = list(truth.warnings)
     if prediction.tree and not any(pair.differs for pair in pairing.pairs):
         warnings.append(_SAME_FILES)
     if conversions.threshold is not None:

@@ -4,17 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
+from vosmeter.reports.bootstrap import CONFIDENCE, RESAMPLES, change_intervals
 from vosmeter.reports.comparable import ResultOrPath, check_comparable, loaded
 from vosmeter.reports.rows import merit
 from vosmeter_common.errors import Reason, refusal
-from vosmeter_common.results import Result, davis2016
-
-CONFIDENCE = 0.95
-RESAMPLES = 10_000
-_DRAWS_AT_ONCE = 1_000_000
+from vosmeter_common.results import Result
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +20,7 @@ class Difference:
     change: float | None
     """B minus A."""
     interval: tuple[float, float] | None = None
-    """The middle 95% of the change over resampled sequences. None with fewer than two that count."""
+    """The middle 95% of the change over resampled videos. None with fewer than two that count."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,7 +77,7 @@ def compare(a: ResultOrPath, b: ResultOrPath, *, seed: int = 0) -> Comparison:
     if not names:
         raise refusal(Reason.NOT_COMPARABLE, "A and B have no measure in common")
     headline = tuple(a.headline or b.headline) or (names[0],)
-    intervals = _intervals(a, b, names, seed)
+    intervals = change_intervals(a, b, seed)
     differences = {name: _difference(a.means[name], b.means[name], intervals.get(name)) for name in names}
     return Comparison(
         a.protocol, headline, differences, _changes(a, b, names, headline), len(a.sequences), seed
@@ -106,38 +100,3 @@ def _changes(a: Result, b: Result, names: Sequence[str], headline: Sequence[str]
         return [abs(change.differences[name].change or 0) for name in (*headline, *names) if name in names]
 
     return tuple(sorted(changes, key=size, reverse=True))
-
-
-def _intervals(a: Result, b: Result, names: Sequence[str], seed: int) -> dict[str, tuple[float, float]]:
-    """A paired percentile bootstrap. Whole sequences are drawn, as their objects are not independent."""
-    if not a.sequences:
-        return {}
-    (sums_a, counts_a), (sums_b, counts_b) = _totals(a, names), _totals(b, names)
-    rng, count = np.random.default_rng(seed), len(a.sequences)
-    batches = []
-    for batch in np.array_split(np.arange(RESAMPLES), -(-RESAMPLES * count // _DRAWS_AT_ONCE)):
-        times_drawn = rng.multinomial(count, np.full(count, 1 / count), len(batch)).astype(np.float64)
-        with np.errstate(invalid="ignore"):  # a draw may hold no object for which a measure is defined
-            mean_a = (times_drawn @ sums_a) / (times_drawn @ counts_a)
-            mean_b = (times_drawn @ sums_b) / (times_drawn @ counts_b)
-        batches.append(mean_b - mean_a)
-    changes, tail = np.concatenate(batches), (1 - CONFIDENCE) / 2
-    intervals = {}
-    for column, name in enumerate(names):
-        if np.count_nonzero(counts_a[:, column] * counts_b[:, column]) > 1:
-            low, high = np.nanquantile(changes[:, column], [tail, 1 - tail])
-            intervals[name] = float(low), float(high)
-    return intervals
-
-
-def _totals(result: Result, names: Sequence[str]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """By sequence and measure, the sum and the number of the objects' means that the summary covers."""
-    sums, counts = np.zeros((2, len(result.sequences), len(names)))
-    for row, sequence in enumerate(result.sequences):
-        covers_t = result.summary.t_of_all is None or sequence.name in davis2016.STABLE
-        for means in (each.means for each in sequence.objects):
-            for column, name in enumerate(names):
-                if (mean := means.get(name)) is not None and (covers_t or name != "T"):
-                    sums[row, column] += mean
-                    counts[row, column] += 1
-    return sums, counts

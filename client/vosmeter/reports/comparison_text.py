@@ -1,6 +1,7 @@
 """A comparison in the terminal."""
 
-from vosmeter.reports.comparison import CONFIDENCE, Comparison, Difference
+from vosmeter.reports.bootstrap import CONFIDENCE
+from vosmeter.reports.comparison import Comparison, Difference
 from vosmeter.reports.rows import merit
 from vosmeter.reports.terminal import print_blocks, table_lines
 from vosmeter_common.text import counted, printable, score_text

@@ -36,17 +36,19 @@ def method_table(
 
 
 def _measure_rows(methods: Sequence[Result]) -> Iterator[Row]:
-    for name in dict.fromkeys(name for each in methods for name in each.blends):
-        yield _ranked(name, "mean", [each.blends.get(name) for each in methods], sign=1)
+    for name in dict.fromkeys(name for each in methods for name in each.figures if name != "T_all"):
+        yield _ranked(name, "mean", [each.figures.get(name) for each in methods], sign=merit(name, 1))
     for name in dict.fromkeys(name for each in methods for name in each.measures):
         found = [each.measures.get(name, Statistics()) for each in methods]
-        stable_only = name == "T" and any(each.summary.t_of_all is not None for each in methods)
+        stable_only = name == "T" and any("T_all" in each.figures for each in methods)
         label = "mean, stable sequences" if stable_only else "mean"
         yield _ranked(name, label, [each.mean for each in found], sign=merit(name, 1))
         yield _ranked(name, "recall", [each.recall for each in found], sign=1)
         yield _ranked(name, "decay", [each.decay for each in found], sign=-1)
         if stable_only:
-            yield _ranked(name, "mean, all sequences", [each.summary.t_of_all for each in methods], sign=-1)
+            yield _ranked(
+                name, "mean, all sequences", [each.figures.get("T_all") for each in methods], sign=-1
+            )
 
 
 def _correlation_rows(methods: Sequence[Result]) -> Iterator[Row]:

@@ -3,19 +3,27 @@
 import math
 from collections.abc import Mapping, Sequence
 
+from vosmeter_common.protocols import higher_is_better
 from vosmeter_common.results import AttributeScores, ObjectResult, Result
 from vosmeter_common.results.attributes import ATTRIBUTES
 from vosmeter_common.text import counted, score_text, some_names
 
 
+def object_figures(result: Result) -> list[str]:
+    """The names of the summary's figures and measures that single objects have too."""
+    known = {name for each in result.objects for name in each.means}
+    return [name for name in result.means if name in known]
+
+
 def ranking_measure(result: Result) -> str:
-    """The headline's first figure or, if that was not measured, the first that was."""
-    return next(iter(result.headline or result.measures))
+    """What objects are ranked by: the headline's first figure that they have, or else J&F or a measure."""
+    names = object_figures(result)
+    return next(name for name in (*result.headline, "J&F", *result.measures) if name in names or not names)
 
 
 def merit(measure: str, value: float) -> float:
-    """Turn a score or a difference so that higher is better. Only T counts the other way."""
-    return -value if measure == "T" else value
+    """A score or a difference, with its sign turned so that higher is better."""
+    return value if higher_is_better(measure) else -value
 
 
 def worst_first(result: Result) -> list[ObjectResult]:
@@ -29,7 +37,7 @@ def worst_first(result: Result) -> list[ObjectResult]:
 
 
 def object_rows(result: Result, objects: Sequence[ObjectResult]) -> list[list[str]]:
-    names = list(result.means)
+    names = object_figures(result)
     has_proposals = any(each.proposal is not None for each in objects)
     rows = [["sequence", "object", *["proposal"] * has_proposals, *names]]
     for each in objects:

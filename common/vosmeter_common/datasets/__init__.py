@@ -7,7 +7,7 @@ and each sequence's config. `vosmeter.files` pairs a prediction with those and s
 from vosmeter_common.datasets.dataset import Dataset
 from vosmeter_common.datasets.layout import find_datasets, only_dataset, open_dataset
 from vosmeter_common.datasets.sequences import SequenceFiles
-from vosmeter_common.datasets.truth import Truth, open_truth, truth_of
+from vosmeter_common.datasets.truth import Truth, open_truth
 
 __all__ = [
     "Dataset",
@@ -17,5 +17,4 @@ __all__ = [
     "only_dataset",
     "open_dataset",
     "open_truth",
-    "truth_of",
 ]

@@ -40,14 +40,20 @@ class ZipTree(Tree):
         return path in self._entries
 
     def read(self, path: str) -> bytes:
+        check_file_size(self.size_of(path), path)
+        return self.read_start(path, self.size_of(path))
+
+    def size_of(self, path: str) -> int:
+        return self._entries[path].file_size
+
+    def read_start(self, path: str, size: int) -> bytes:
         entry = self._entries[path]
-        check_file_size(entry.file_size, path)
         if entry.compress_type not in _BOUNDED_METHODS:
             raise refusal(Reason.UNREADABLE, "it is packed with a method other than deflate", path=path)
         try:
             with self._zip.open(entry) as file:
                 # Given a size, zipfile inflates no more than that, whatever the entry really holds.
-                return file.read(entry.file_size)
+                return file.read(size)
         except _DAMAGE as error:
             cause = "it needs a password" if entry.flag_bits & 1 else f"the zip is damaged here ({error})"
             raise refusal(Reason.UNREADABLE, cause, path=path) from None

@@ -49,15 +49,12 @@ class Dataset:
             (path for path in paths if tree and (tree.is_file(path) or any(tree.listing(path)))), None
         )
 
-    def video_frame(self, sequence: str, number: int) -> bytes | None:
-        """The picture that a mask belongs to, if the data set has it under JPEGImages."""
-        if self.tree is None:
-            return None
+    def video_frames(self, video: str) -> FrameFolder | None:
+        """The pictures that a video's masks belong to, if the data set has them under JPEGImages."""
         root = parent_of(self.path) if self.single else self.path
         places = (f"JPEGImages/{name_of(root)}", "JPEGImages", "JPEGImages_24fps")
-        folder = self.beside(*(f"{place}/{sequence}" for place in places))
-        video = FrameFolder(self.tree, folder) if folder else None
-        return video.file(number).data if video and number in video.names else None
+        folder = self.beside(*(f"{place}/{video}" for place in places))
+        return FrameFolder(self.tree, folder) if self.tree and folder else None
 
 
 def is_resolution(name: str) -> bool:

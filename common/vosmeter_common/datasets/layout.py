@@ -12,8 +12,8 @@ from vosmeter_common.datasets.names import is_jpeg_name, is_mask_name, is_number
 from vosmeter_common.datasets.sequences import FrameFolder, ObjectFolders, SequenceFiles
 from vosmeter_common.datasets.tree import Tree, name_of, open_tree
 from vosmeter_common.errors import Reason, refusal
+from vosmeter_common.protocols import DEFAULT_PROTOCOL, protocol_named
 
-UNSUPERVISED_FOLDER = "Annotations_unsupervised"
 _NOT_MASKS = ("JPEGImages", "ImageSets")
 _CANDIDATES_SHOWN = 20
 
@@ -32,7 +32,13 @@ def find_datasets(
     path: str | os.PathLike[str], *, protocol: str | None = None, expected: Collection[str] | None = None
 ) -> list[Dataset]:
     """Every root below `path` that could be meant; at least one."""
-    tree, top = open_tree(path)
+    return datasets_in(*open_tree(path), protocol=protocol, expected=expected)
+
+
+def datasets_in(
+    tree: Tree, top: str, *, protocol: str | None = None, expected: Collection[str] | None = None
+) -> list[Dataset]:
+    """The same, in a tree that is open already."""
     if tree.is_file(top):
         video = Masklets(top, tree.read(top))
         return [Dataset(top, lambda: {video.name: video}, tree, single=True)]
@@ -58,7 +64,8 @@ def only_dataset(candidates: Sequence[Dataset]) -> Dataset:
 
 class _Search:
     def __init__(self, tree: Tree, protocol: str | None, expected: Collection[str] | None) -> None:
-        self._tree, self._protocol, self._expected = tree, protocol, expected
+        self._tree, self._expected = tree, expected
+        self._protocol = protocol_named(protocol or DEFAULT_PROTOCOL)
         self.visited: dict[str, str] = {}
         """By real path, so that a link to a folder already seen leads nowhere."""
 
@@ -116,8 +123,7 @@ class _Search:
         return [name for name in self._tree.listing(folder).folders if not name.startswith(_NOT_MASKS)]
 
     def _annotations(self, names: list[str]) -> list[str]:
-        preferred = [UNSUPERVISED_FOLDER] if self._protocol == "davis2017-unsupervised" else []
-        for name in (*preferred, "Annotations"):
+        for name in (self._protocol.annotations, "Annotations"):
             if name in names:
                 return [name]
         return [name for name in names if name.startswith("Annotations_")]
@@ -140,8 +146,8 @@ class _Search:
         names = self._object_names(folder)
         if self._expected is not None:
             return name_of(folder) in self._expected or not any(name in self._expected for name in names)
-        if self._protocol != "sav" and (
-            self._protocol == "davis2016"  # which would merge the sequences into one object
+        if not self._protocol.labels.keeps_overlaps and (
+            self._protocol.labels.merges  # which would merge the sequences into one object
             or (given and "000" not in names)
             or name_of(folder).startswith("Annotations")
             or is_resolution(name_of(folder))

@@ -2,29 +2,22 @@
 
 import os
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
 
 from vosmeter_common import limits
 from vosmeter_common.datasets.dataset import Dataset
 from vosmeter_common.datasets.tree import check_file_size, name_of
 from vosmeter_common.errors import Reason, refusal
+from vosmeter_common.protocols import PROTOCOLS
+from vosmeter_common.protocols.units import ImageSet
 
 SequenceChoice = str | os.PathLike[str] | Iterable[str]
-
-
-@dataclass(frozen=True)
-class ImageSet:
-    name: str
-    """Its path below ImageSets, as in "2017/val"."""
-    sequences: frozenset[str]
-    of_davis2016: bool
 
 
 def chosen_sequences(choice: SequenceChoice) -> list[str]:
     """The names in a file, in "a,b", or in a list."""
     if isinstance(choice, os.PathLike) or (isinstance(choice, str) and _is_list_file(choice)):
         path = os.fspath(choice)
-        names = _names(_lines(_read_list(path), path))
+        names = _names(text_lines(_read_list(path), path))
     else:
         names = [name.strip() for name in choice.split(",")] if isinstance(choice, str) else list(choice)
     if not any(names):
@@ -64,22 +57,23 @@ def _image_sets(dataset: Dataset, protocol: str | None) -> list[ImageSet]:
         for file in sorted(tree.listing(f"{top}/{prefix}".rstrip("/")).files):
             if file.endswith(".txt"):
                 path = f"{top}/{prefix}{file}"
-                lines = _lines(tree.read(path), path)
-                of_2016 = prefix == "2016/" or any(map(_is_two_paths, lines[:1]))
-                sets.append(ImageSet(prefix + file.removesuffix(".txt"), frozenset(_names(lines)), of_2016))
-    resolution = f"{name_of(dataset.path)}/"
-    return sorted(
-        (each for each in sets if each.sequences),
-        key=lambda each: (
-            each.of_davis2016 != (protocol == "davis2016"),
-            not each.name.startswith(resolution),
-        ),
-    )
+                lines = text_lines(tree.read(path), path)
+                lists_frames = any(map(_is_two_paths, lines[:1]))
+                sets.append(
+                    ImageSet(prefix + file.removesuffix(".txt"), frozenset(_names(lines)), lists_frames)
+                )
+
+    def rank(image_set: ImageSet) -> tuple[bool, bool, bool]:
+        owners = [name for name, each in PROTOCOLS.items() if each.owns_set(image_set)]
+        has_resolution = image_set.name.startswith(f"{name_of(dataset.path)}/")
+        return protocol not in owners, bool(owners), not has_resolution
+
+    return sorted((each for each in sets if each.sequences), key=rank)
 
 
 def _is_list_file(choice: str) -> bool:
-    # No sequence has a slash in its name, so a mistyped path is reported as one.
-    return os.path.isfile(choice) or "/" in choice or choice.endswith(".txt")
+    # A mistyped path is reported as one. An expression's name has slashes too, but not in front.
+    return os.path.isfile(choice) or choice.startswith(("/", "./", "../", "~")) or choice.endswith(".txt")
 
 
 def _read_list(path: str) -> bytes:
@@ -93,7 +87,8 @@ def _read_list(path: str) -> bytes:
     return data
 
 
-def _lines(data: bytes, path: str) -> list[str]:
+def text_lines(data: bytes, path: str) -> list[str]:
+    """The lines of a UTF-8 file that are not blank."""
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError:

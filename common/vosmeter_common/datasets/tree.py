@@ -29,7 +29,16 @@ class Tree(abc.ABC):
     def is_file(self, path: str) -> bool: ...
 
     @abc.abstractmethod
-    def read(self, path: str) -> bytes: ...
+    def read(self, path: str) -> bytes:
+        """A whole file, which may have `MAX_FILE_BYTES`."""
+
+    @abc.abstractmethod
+    def read_start(self, path: str, size: int) -> bytes:
+        """The first `size` bytes of a file of any size."""
+
+    @abc.abstractmethod
+    def size_of(self, path: str) -> int:
+        """A file's length in bytes."""
 
     def real_path(self, path: str) -> str:
         return path
@@ -63,6 +72,16 @@ class FolderTree(Tree):
                 os.close(descriptor)
         except OSError as error:
             raise refusal(Reason.UNREADABLE, str(error.strerror), path=path) from None
+
+    def read_start(self, path: str, size: int) -> bytes:
+        try:
+            with open(os.open(path, _READ_FLAGS), "rb") as file:
+                return file.read(size) or b""
+        except OSError as error:
+            raise refusal(Reason.UNREADABLE, str(error.strerror), path=path) from None
+
+    def size_of(self, path: str) -> int:
+        return os.path.getsize(path)
 
     def real_path(self, path: str) -> str:
         return _with_slashes(os.path.realpath(path))

@@ -1,55 +1,76 @@
-"""A truth, with the sequences that count and the protocol that scores them."""
+"""A ground truth, with the sequences that count and the protocol that scores them."""
 
 import os
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from vosmeter_common.datasets import peek
 from vosmeter_common.datasets.dataset import Dataset
-from vosmeter_common.datasets.layout import UNSUPERVISED_FOLDER, open_dataset
-from vosmeter_common.datasets.meta import listed_objects
+from vosmeter_common.datasets.layout import datasets_in, only_dataset
+from vosmeter_common.datasets.listing import FileListing, is_binary
+from vosmeter_common.datasets.metadata import chosen_metadata, find_metadata, split_folder
 from vosmeter_common.datasets.sequences import SequenceFiles
-from vosmeter_common.datasets.sets import ImageSet, SequenceChoice, chosen_sequences, named_set, predicted_set
-from vosmeter_common.datasets.tree import name_of
-from vosmeter_common.errors import Problem, Reason, error_of, refusal
-from vosmeter_common.protocols import DEFAULT_PROTOCOL, protocol_named
+from vosmeter_common.datasets.sets import SequenceChoice, chosen_sequences, named_set, predicted_set
+from vosmeter_common.datasets.tree import open_tree
+from vosmeter_common.datasets.unit_masks import masks_of_units
+from vosmeter_common.errors import Problem, Reason, VosmeterError, error_of, refusal
+from vosmeter_common.protocols import PROTOCOLS, Protocol, detected, protocol_named
+from vosmeter_common.protocols.units import Metadata, Unit
 from vosmeter_common.stream import SequenceConfig
-
-_BINARY_RULE = "the truth is binary throughout"
-_DEFAULT_RULE = "it is the default for labelled truth"
 
 
 @dataclass(frozen=True)
 class Truth:
-    dataset: Dataset
+    """What is to be scored. A sequence is a video or, in a referring benchmark, one expression on it."""
+
+    listing: FileListing
+    units: Mapping[str, Unit]
     sequences: Mapping[str, SequenceFiles]
-    """Those that count."""
+    """The masks of each unit."""
     protocol: str
     protocol_rule: str | None
     """What chose the protocol, if the user did not."""
-    set_name: str | None
     left_out: tuple[str, ...]
-    objects: Mapping[str, tuple[int, ...]]
-    """By sequence, the ids that meta.json lists."""
+
+    @property
+    def dataset(self) -> Dataset:
+        """The files that it was found in."""
+        return self.listing.dataset
+
+    @property
+    def set_name(self) -> str | None:
+        """The list under ImageSets that chose the sequences."""
+        return self.listing.image_set.name if self.listing.image_set else None
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """What the protocol doubts in the metadata."""
+        return tuple(f"{name}: {text}" for name, unit in self.units.items() for text in unit.warnings)
 
     @property
     def presumed_binary(self) -> bool:
-        """The protocol rests on a look at a few frames. If others are not binary, use `not_binary`."""
-        return self.protocol_rule == _BINARY_RULE
+        """Whether the protocol rests on a look at a few frames; if others differ, use `not_binary`."""
+        return self.protocol_rule is not None and self.not_binary().protocol != self.protocol
 
     def not_binary(self) -> "Truth":
-        return replace(self, protocol=DEFAULT_PROTOCOL, protocol_rule=_DEFAULT_RULE)
+        """The same under the protocol that it gets when its masks are known not to be binary."""
+        protocol, rule = detected(replace(self.listing, may_be_binary=False))
+        return replace(self, protocol=protocol.name, protocol_rule=rule)
 
     def config(self, name: str) -> SequenceConfig:
         """What the truth says of one sequence. The caller adds the measures and the rest."""
-        files = self.sequences[name]
+        files, unit = self.sequences[name], self.units[name]
         for object_id, frames in [(None, files.frames), *files.object_frames.items()]:
             if not frames:
                 cause = "the truth has no masks" + ("" if object_id is None else f" of object {object_id}")
                 raise refusal(Reason.NOTHING_TO_SCORE, cause, sequence=name, path=files.path)
-        objects = self.objects.get(name)
         return SequenceConfig(
-            name, self.protocol, frames=files.frames, objects=objects, object_frames=files.object_frames
+            name,
+            self.protocol,
+            frames=files.frames,
+            objects=unit.objects,
+            object_frames=unit.object_frames or files.object_frames,
+            video=unit.video,
+            descriptions=unit.descriptions,
         )
 
 
@@ -60,87 +81,103 @@ def open_truth(
     set_name: str | None = None,
     sequences: SequenceChoice | None = None,
 ) -> Truth:
-    """A truth with no prediction at hand. If it looks binary, all of it is decoded to make sure."""
-    dataset = open_dataset(path, protocol=protocol)
-    truth = truth_of(dataset, protocol=protocol, set_name=set_name, sequences=sequences)
-    if truth.presumed_binary and not _is_binary(truth.sequences.values(), throughout=True):
+    """The ground truth at a path, with no prediction at hand. The options are those of `evaluate`."""
+    candidates, listing = find_truths(path, protocol)
+    listing = replace(listing, dataset=only_dataset(candidates))
+    truth = truth_of(listing, protocol=protocol, set_name=set_name, sequences=sequences)
+    if truth.presumed_binary and not is_binary(truth.sequences.values(), throughout=True):
         return truth.not_binary()
     return truth
 
 
+def find_truths(
+    path: str | os.PathLike[str], protocol: str | None, predicted_folders: Collection[str] = ()
+) -> tuple[list[Dataset], FileListing]:
+    """Every root below `path` that could be meant, and a listing that lacks only the choice among them."""
+    tree, top = open_tree(path)
+    given = None if protocol is None else protocol_named(protocol)
+    metadata = find_metadata(tree, top) if given is None or given.metadata_names else []
+    listing = FileListing(Dataset("", dict), metadata=metadata, predicted_folders=predicted_folders)
+    # Metadata and the prediction's folders may settle the protocol already, and with it where the masks are.
+    likely = given or detected(listing)[0]
+    if likely.annotations is None and (own := likely.own_metadata(metadata)):
+        chosen = chosen_metadata(own, predicted_folders)
+        return [Dataset(split_folder(chosen), dict, tree)], replace(listing, metadata=[chosen])
+    try:
+        return datasets_in(tree, top, protocol=likely.name), listing
+    except VosmeterError:
+        if given is None:
+            _refuse_unclaimed(metadata)
+        raise
+
+
 def truth_of(
-    dataset: Dataset,
+    listing: FileListing,
     *,
     protocol: str | None = None,
     set_name: str | None = None,
     sequences: SequenceChoice | None = None,
     predicted: Collection[str] | None = None,
 ) -> Truth:
-    """Choose the set and the protocol. The caller confirms `presumed_binary`."""
+    """The truth, with its set and its protocol chosen. The caller confirms `presumed_binary`."""
+    dataset, image_set = listing.dataset, None
     offered = dataset.sequences if predicted is None else predicted
-    image_set = None
     if set_name is not None:
         image_set = named_set(dataset, set_name, protocol, offered)
     elif sequences is None and not dataset.single:
         image_set = predicted_set(dataset, protocol, offered)
+    wanted = None if sequences is None else set(chosen_sequences(sequences))
     whole = set(image_set.sequences if image_set else dataset.sequences)
-    names = whole if sequences is None else set(chosen_sequences(sequences))
-    _check_known(names, dataset, image_set)
-    chosen = {name: dataset.sequences[name] for name in sorted(names)}
+    in_sight = sorted(dataset.sequences.keys() & (whole & (wanted or whole) or whole))
+    listing = replace(listing, videos=in_sight, image_set=image_set)
     if protocol is None:
-        takes_objects = not _has_object_masks(chosen.values())
-    else:
-        takes_objects = protocol_named(protocol).takes_object_list
-    objects = listed_objects(dataset, chosen) if takes_objects else {}
-    rule = None
-    if protocol is None:
-        protocol, rule = _protocol_for(dataset, chosen.values(), image_set, bool(objects))
-    return Truth(
-        dataset,
-        chosen,
-        protocol,
-        rule,
-        image_set.name if image_set else None,
-        tuple(sorted(whole - names)),
-        objects,
-    )
+        _refuse_unclaimed(listing.metadata)
+    rules, rule = detected(listing) if protocol is None else (protocol_named(protocol), None)
+    own = rules.own_metadata(listing.metadata)
+    metadata = chosen_metadata(own, dataset.sequences) if own else None
+    if metadata and rules.lists_videos and not (image_set or dataset.single):
+        whole.update(metadata.videos)
+    units, left_out = _chosen_units(rules, listing, metadata, sorted(whole), wanted)
+    return Truth(listing, units, masks_of_units(dataset, units), rules.name, rule, left_out)
 
 
-def _check_known(names: Collection[str], dataset: Dataset, image_set: ImageSet | None) -> None:
-    if not names:
-        raise refusal(Reason.NOTHING_TO_SCORE, "the truth has no sequences", path=dataset.path)
-    problems = []
-    for name in sorted(names):
-        if name not in dataset.sequences:
-            problems.append(
-                Problem(Reason.NOT_FOUND, "the truth has no such sequence", name, path=dataset.path)
-            )
-        elif image_set and name not in image_set.sequences:
-            problems.append(Problem(Reason.NOT_FOUND, f"it is not in the set {image_set.name}", name))
+def _refuse_unclaimed(metadata: Sequence[Metadata]) -> None:
+    if metadata and not any(each.own_metadata(metadata) for each in PROTOCOLS.values()):
+        raise refusal(Reason.UNKNOWN_BENCHMARK, "no protocol knows this metadata", path=metadata[0].path)
+
+
+def _chosen_units(
+    protocol: Protocol,
+    listing: FileListing,
+    metadata: Metadata | None,
+    videos: Iterable[str],
+    wanted: set[str] | None,
+) -> tuple[dict[str, Unit], tuple[str, ...]]:
+    """The units that are wanted by their own name or their video's, and the names of the others."""
+    units, left_out, problems = {}, [], list[Problem]()
+    unknown = set(wanted or ())
+    for video in videos:
+        unknown.discard(video)
+        try:
+            found = list(protocol.units(video, listing, metadata))
+        except VosmeterError as error:
+            if wanted is None or video in wanted:
+                problems += (replace(each, sequence=video, side="truth") for each in error.problems)
+            found = [Unit(video, video)]
+        for unit in found:
+            unknown.discard(unit.name)
+            if wanted is None or video in wanted or unit.name in wanted:
+                units[unit.name] = unit
+            else:
+                left_out.append(unit.name)
+    for name in sorted(unknown):
+        if listing.image_set and name in listing.dataset.sequences:
+            problems.append(Problem(Reason.NOT_FOUND, f"it is not in the set {listing.image_set.name}", name))
+        else:
+            cause = "the truth has no such sequence"
+            problems.append(Problem(Reason.NOT_FOUND, cause, name, path=listing.dataset.path))
     if problems:
         raise error_of(problems)
-
-
-def _protocol_for(
-    dataset: Dataset, sequences: Collection[SequenceFiles], image_set: ImageSet | None, has_meta: bool
-) -> tuple[str, str]:
-    if _has_object_masks(sequences):
-        return "sav", "the truth has masks of its own for each object"
-    if has_meta:
-        return "mosev2", "the truth has MOSEv2's meta.json"
-    if UNSUPERVISED_FOLDER in map(name_of, dataset.homes):
-        return "davis2017-unsupervised", f"the truth is in {UNSUPERVISED_FOLDER}"
-    if image_set and image_set.of_davis2016:
-        return "davis2016", f"the set {image_set.name} is one of DAVIS 2016's"
-    if _is_binary(sequences, throughout=False):
-        return "davis2016", _BINARY_RULE
-    return DEFAULT_PROTOCOL, _DEFAULT_RULE
-
-
-def _has_object_masks(sequences: Iterable[SequenceFiles]) -> bool:
-    return any(files.object_frames for files in sequences)
-
-
-def _is_binary(sequences: Iterable[SequenceFiles], *, throughout: bool) -> bool:
-    frames = (values for files in sequences for values in peek.values_in(files, throughout=throughout))
-    return all(values in ([], [255]) for values in frames)
+    if not units:
+        raise refusal(Reason.NOTHING_TO_SCORE, "the truth has no sequences", path=listing.dataset.path)
+    return units, tuple(sorted(left_out))

@@ -10,7 +10,7 @@ from vosmeter_common.errors import Reason, Side, refusal
 from vosmeter_common.masks.colours import FIRST_PALETTE_GREYS, ID_OF_GREY, PALETTE_GREYS
 from vosmeter_common.masks.decoding import looks_smoothed, refuse_smoothed, smoothed
 from vosmeter_common.masks.shapes import AREA, END_RUN, FIRST_RUN, Decoded, Shapes, Source
-from vosmeter_common.protocols import Objects, Protocol, Value255
+from vosmeter_common.protocols import Protocol, Value255
 
 # A bright grey mask with more values than this is soft, whatever ids the truth goes on to have.
 _MOST_GREY_LABELS = 16
@@ -30,7 +30,7 @@ def truth_kind(ids: Collection[int], source: Source, protocol: Protocol) -> Trut
     """From the values of one or more frames that are not all empty."""
     if set(ids) == {255} and source is not Source.NAMED:
         return TruthKind.BINARY
-    objects = set(ids) if protocol.value_255 is Value255.OBJECT else set(ids) - {255}
+    objects = set(ids) if protocol.labels.value_255 is Value255.OBJECT else set(ids) - {255}
     return TruthKind.ONE_OBJECT if objects == {1} else TruthKind.LABELS
 
 
@@ -52,7 +52,7 @@ class LabelInterpreter:
         self.kind = kind
         self.has_seen_all = False
         self._protocol = protocol
-        self._merges = protocol.objects is Objects.MERGED
+        self._merges = protocol.labels.merges
         self._labelled = labelled
         self._hidden = hidden
         self._seen: dict[Side, _Seen] = {"prediction": _Seen(set(), set()), "truth": _Seen(set(), set())}
@@ -122,9 +122,9 @@ class LabelInterpreter:
 
     def without_255(self, prediction: Shapes, truth: Shapes) -> tuple[Shapes, Shapes]:
         """Both masks as J and F see them."""
-        if 255 not in truth.ids or self._protocol.value_255 is Value255.OBJECT:
+        if 255 not in truth.ids or self._protocol.labels.value_255 is Value255.OBJECT:
             return prediction, truth
-        if self._protocol.value_255 is Value255.BACKGROUND:
+        if self._protocol.labels.value_255 is Value255.BACKGROUND:
             return prediction, truth.only(each for each in truth.ids if each != 255)
         void = truth.runs_of(255)
         return prediction.without(void), truth.without(void)

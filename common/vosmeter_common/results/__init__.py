@@ -1,9 +1,10 @@
 """Scores of objects, sequences and data sets."""
 
 from vosmeter_common.results.attributes import AttributeScores
-from vosmeter_common.results.dataset import Provenance, Result
-from vosmeter_common.results.sequence import FlickerEvent, ObjectResult, SequenceResult, frame_name
-from vosmeter_common.results.summary import Statistics, Summary
+from vosmeter_common.results.data import Provenance
+from vosmeter_common.results.dataset import Result
+from vosmeter_common.results.sequence import FlickerEvent, SequenceResult, frame_name
+from vosmeter_common.scores import ObjectResult, Statistics, Summary
 
 __all__ = [
     "AttributeScores",

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from vosmeter_common.results.sequence import SequenceResult
-from vosmeter_common.results.summary import mean_of
+from vosmeter_common.scores import mean_of
 from vosmeter_common.stream import MEASURES
 
 Tags = Mapping[str, tuple[str, ...]]

@@ -1,55 +1,30 @@
-"""The result of a data set: its sequences, their summary, and how they came about."""
+"""The result of a data set."""
 
-import hashlib
 import json
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
-from vosmeter_common import __version__
+from vosmeter_common.errors import Reason, refusal
 from vosmeter_common.protocols import protocol_named
-from vosmeter_common.results import davis2016, wording
-from vosmeter_common.results.attributes import AttributeScores, Tags, attribute_table
-from vosmeter_common.results.sequence import ObjectResult, SequenceResult
-from vosmeter_common.results.summary import Scored, Statistics, Summary, mean_of, mean_over
+from vosmeter_common.results import document, wording
+from vosmeter_common.results.aggregation import summarised
+from vosmeter_common.results.attributes import Tags
+from vosmeter_common.results.data import Provenance, ResultData
+from vosmeter_common.results.merging import (
+    OnConflict,
+    dropped_repeats,
+    each_once,
+    joint_provenance,
+    keeps_first,
+)
+from vosmeter_common.results.sequence import SequenceResult
+from vosmeter_common.scores import Scored
 
 
-@dataclass(frozen=True)
-class Provenance:
-    """What was covered, and everything done to the masks on the way."""
-
-    scorer_version: str = __version__
-    truth: str | None = None
-    """A path, or a hosted data set's name."""
-    prediction: str | None = None
-    """A path, or a run's name."""
-    protocol_rule: str | None = None
-    """What chose the protocol, if the user did not."""
-    set_name: str | None = None
-    left_out: tuple[str, ...] = ()
-    """Sequences of the truth that the user left out on purpose."""
-    extra_sequences: tuple[str, ...] = ()
-    """Predicted sequences that were not scored."""
-    conversions: tuple[str, ...] = ()
-    warnings: tuple[str, ...] = ()
-    """About the whole data set. Each sequence has its own too."""
-
-
-@dataclass(frozen=True)
-class Result(Scored):
-    """A hidden data set's result has a summary and no sequences."""
-
-    protocol: str
-    summary: Summary
-    sequences: tuple[SequenceResult, ...] = field(default=(), repr=False)
-    provenance: Provenance = field(default=Provenance(), repr=False)
-    tags: Tags | None = field(default=None, repr=False)
-    """Each tagged sequence's given attributes. None means that derived ones stand in."""
-    measures: Mapping[str, Statistics] = field(init=False, repr=False)
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "measures", self.summary.measures)
+class Result(ResultData):
+    """A data set's scores: its summary, its sequences, and how they came about."""
 
     def __str__(self) -> str:
         return "\n".join(wording.summary_lines(self))
@@ -57,44 +32,35 @@ class Result(Scored):
     @classmethod
     def of(
         cls,
-        sequences: Iterable[SequenceResult],
+        sequences: Iterable["SequenceResult | Result"],
         provenance: Provenance | None = None,
         tags: Tags | None = None,
+        *,
+        on_conflict: OnConflict = "error",
     ) -> "Result":
-        """Sum up one or more sequences that were scored under one protocol."""
-        ordered = tuple(sorted(sequences, key=lambda sequence: sequence.name))
-        if len({(each.protocol, each.tolerance) for each in ordered}) != 1:
-            raise ValueError("a result needs one or more sequences, with one protocol and tolerance")
-        return cls(ordered[0].protocol, _summary(ordered), ordered, provenance or Provenance(), tags)
+        """The result of sequences, or of other results' sequences, that were scored under one protocol.
 
-    @property
-    def objects(self) -> tuple[ObjectResult, ...]:
-        return tuple(each for sequence in self.sequences for each in sequence.objects)
-
-    @property
-    def blends(self) -> dict[str, float]:
-        return self.summary.blends
-
-    @property
-    def headline(self) -> dict[str, float | None]:
-        """The figures by which the protocol's benchmark ranks, as far as they were measured."""
-        means = self.means
-        return {name: means[name] for name in protocol_named(self.protocol).headline if name in means}
-
-    @property
-    def attributes(self) -> dict[str, AttributeScores]:
-        """The paper's attribute table, by tag."""
-        return attribute_table(self.sequences, self.tags)
-
-    @property
-    def truth_digest(self) -> str | None:
-        digests = {each.name: each.truth_digest for each in self.sequences if each.truth_digest}
-        return dataset_digest(digests) if digests else None
-
-    @property
-    def warnings(self) -> tuple[str, ...]:
-        own = (f"{sequence.name}: {text}" for sequence in self.sequences for text in sequence.warnings)
-        return (*self.provenance.warnings, *own)
+        A sequence that comes again with the same masks counts once, as when a multi-GPU sampler pads its
+        ranks. With other masks it is a `ConflictError`, or with "keep-first" a warning.
+        """
+        parts = list(sequences)
+        results = [each for each in parts if isinstance(each, Result)]
+        given = [one for each in parts for one in (each.sequences if isinstance(each, Result) else [each])]
+        if not all(each.sequences for each in results) or not all(each.objects for each in given):
+            raise refusal(Reason.BAD_OPTION, "a hidden data set gives no sequences' scores to sum up")
+        if len({(each.protocol, each.tolerance) for each in given}) != 1:
+            cause = "a result needs one or more sequences, with one protocol and tolerance"
+            raise refusal(Reason.BAD_OPTION, cause)
+        kept, conflicts = each_once(given, keep_first=keeps_first(on_conflict))
+        notes = provenance or joint_provenance([each.provenance for each in results], {s.name for s in kept})
+        protocol = protocol_named(kept[0].protocol)
+        return cls(
+            protocol.name,
+            summarised([each for sequence in kept for each in sequence.objects], protocol),
+            tuple(kept),
+            replace(notes, warnings=(*notes.warnings, *dropped_repeats(conflicts))),
+            tags or {name: own for each in results for name, own in (each.tags or {}).items()} or None,
+        )
 
     def flatten(self, prefix: str = "", *, per_object: bool = False) -> dict[str, float]:
         """Scalars for TensorBoard or wandb: `J&F`, `J/mean`, `J/recall`, and `bear/1/J/mean` if asked."""
@@ -104,45 +70,26 @@ class Result(Scored):
         return flat
 
     def to_dict(self) -> dict[str, Any]:
-        from vosmeter_common.results import document
-
+        """The JSON document of docs/results.md, as plain lists and dicts."""
         return document.dump_result(self)
 
     def to_json(self) -> str:
+        """The JSON document as text."""
         return json.dumps(self.to_dict(), allow_nan=False)
 
-    @staticmethod
-    def from_json(text: str | bytes) -> "Result":
-        from vosmeter_common.results import document
+    @classmethod
+    def from_json(cls, text: str | bytes) -> "Result":
+        """The result that `to_json` wrote."""
+        return document.parse_result(cls, text)
 
-        return document.parse_result(text)
-
-    @staticmethod
-    def load(path: str | os.PathLike[str]) -> "Result":
-        from vosmeter_common.results import document
-
-        return document.read_result(path)
-
-
-def dataset_digest(sequence_digests: Mapping[str, str]) -> str:
-    return hashlib.sha256(json.dumps(sequence_digests, sort_keys=True).encode()).hexdigest()
-
-
-def _summary(sequences: Sequence[SequenceResult]) -> Summary:
-    measures = mean_over([each for sequence in sequences for each in sequence.objects])
-    names = {sequence.name for sequence in sequences}
-    if (
-        sequences[0].protocol == "davis2016"
-        and "T" in measures
-        and names <= davis2016.STABLE | davis2016.UNSTABLE
-    ):
-        stable = mean_of(sequence.t.mean for sequence in sequences if sequence.name in davis2016.STABLE)
-        return Summary(measures | {"T": Statistics(stable)}, t_of_all=measures["T"].mean)
-    return Summary(measures)
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "Result":
+        """The result in a file that `--json` wrote."""
+        return document.read_result(cls, path)
 
 
 def _scalars(prefix: str, scored: Scored) -> dict[str, float]:
-    flat = {prefix + name: value for name, value in scored.blends.items()}
+    flat = {prefix + name: value for name, value in scored.figures.items() if value is not None}
     for name, statistics in scored.measures.items():
         for part in ("mean", "recall", "decay"):
             if (value := getattr(statistics, part)) is not None:

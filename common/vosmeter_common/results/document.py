@@ -5,28 +5,34 @@ import os
 from collections.abc import Mapping
 from dataclasses import asdict, fields, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from vosmeter_common.errors import Reason, VosmeterError, error_of, refusal
+from vosmeter_common.protocols import protocol_named
 from vosmeter_common.results.attributes import AttributeScores
-from vosmeter_common.results.dataset import Provenance, Result
-from vosmeter_common.results.sequence import FlickerEvent, ObjectResult, SequenceResult, frame_name
-from vosmeter_common.results.summary import Scored, Statistics, Summary
+from vosmeter_common.results.data import Provenance, ResultData
+from vosmeter_common.results.sequence import FlickerEvent, SequenceResult, frame_name
+from vosmeter_common.scores import ObjectResult, Scored, Statistics, Summary
 
 FORMAT = 1
 _SEQUENCE_FACTS = [
-    each.name for each in fields(SequenceResult) if each.name not in ("objects", "events", "measures")
+    each.name for each in fields(SequenceResult) if each.init and each.name not in ("objects", "events")
 ]
+_OBJECT_FACTS = {each.name for each in fields(ObjectResult)}
+Loaded = TypeVar("Loaded", bound=ResultData)
 
 
-def dump_result(result: Result) -> dict[str, Any]:
-    summary = _dump_measures(result)
-    if result.summary.t_of_all is not None:
-        summary["T"] |= {"covers": "stable sequences", "mean_of_all": result.summary.t_of_all}
+def dump_result(result: ResultData) -> dict[str, Any]:
+    """A result as plain lists and dicts."""
+    summary = _dump_scores(result)
+    if "T_all" in summary:  # the format has this figure within T
+        summary["T"] |= {"covers": "stable sequences", "mean_of_all": summary.pop("T_all")}
     return {
         "format": FORMAT,
         "protocol": result.protocol,
         "summary": summary,
+        "groups": {name: _dump_scores(each) for name, each in result.groups.items()},
+        "notes": result.notes,
         "attributes": {tag: _dump_attribute(each) for tag, each in result.attributes.items()},
         "truth_digest": result.truth_digest,
         "provenance": _listed(asdict(result.provenance)),
@@ -36,20 +42,22 @@ def dump_result(result: Result) -> dict[str, Any]:
     }
 
 
-def read_result(path: str | os.PathLike[str]) -> Result:
+def read_result(kind: type[Loaded], path: str | os.PathLike[str]) -> Loaded:
+    """The result in a JSON file."""
     try:
-        return parse_result(Path(path).read_bytes())
+        return parse_result(kind, Path(path).read_bytes())
     except OSError as error:
         raise refusal(Reason.NOT_FOUND, str(error.strerror), path=str(path)) from None
     except VosmeterError as error:
         raise error_of([replace(error.problems[0], path=str(path))]) from None
 
 
-def parse_result(text: str | bytes) -> Result:
+def parse_result(kind: type[Loaded], text: str | bytes) -> Loaded:
+    """The result in JSON text."""
     try:
         document = json.loads(text)
         if document["format"] == FORMAT:
-            return _load_result(document)
+            return _load_result(kind, document)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise refusal(Reason.BAD_OPTION, f"this is not a vosmeter result ({error!r})") from None
     raise refusal(
@@ -58,18 +66,22 @@ def parse_result(text: str | bytes) -> Result:
 
 
 def dump_event(event: FlickerEvent) -> dict[str, Any]:
+    """A flicker event as a plain dict."""
     return _listed(asdict(event)) | {"frames": [frame_name(number) for number in event.frames]}
 
 
-def _load_result(document: Mapping[str, Any]) -> Result:
+def _load_result(kind: type[Loaded], document: Mapping[str, Any]) -> Loaded:
+    protocol = protocol_named(document["protocol"])
     objects: dict[str, list[ObjectResult]] = {entry["name"]: [] for entry in document["sequences"]}
     for entry in document["objects"]:
         objects[entry["sequence"]].append(_load_object(entry))
-    summary = document["summary"]
-    blends = None if objects else {name: each for name, each in summary.items() if not isinstance(each, dict)}
-    return Result(
-        document["protocol"],
-        Summary(_load_measures(summary), summary.get("T", {}).get("mean_of_all"), blends),
+    summary = dict(document["summary"])
+    if "mean_of_all" in summary.get("T", ()):
+        summary["T_all"] = summary["T"]["mean_of_all"]
+    groups = {name: Summary(*_load_scores(each)) for name, each in document.get("groups", {}).items()}
+    return kind(
+        protocol.name,
+        Summary(*_load_scores(summary), groups),
         tuple(_load_sequence(entry, objects[entry["name"]]) for entry in document["sequences"]),
         Provenance(**_tupled(document["provenance"])),
         None if document["tags"] is None else _tupled(document["tags"]),
@@ -90,17 +102,20 @@ def _dump_sequence(sequence: SequenceResult) -> dict[str, Any]:
 
 def _load_sequence(entry: Mapping[str, Any], objects: list[ObjectResult]) -> SequenceResult:
     events = (replace(FlickerEvent(**_tupled(each)), frames=_numbers(each)) for each in entry["events"])
-    facts = _tupled({name: entry[name] for name in _SEQUENCE_FACTS})
+    facts = _tupled({name: entry[name] for name in _SEQUENCE_FACTS if name in entry})
     return SequenceResult(**facts, objects=tuple(objects), events=tuple(events))
 
 
 def dump_object(result: ObjectResult) -> dict[str, Any]:
+    """An object's result as a plain dict."""
     entry = {
         "sequence": result.sequence,
         "id": result.id,
         "proposal": result.proposal,
         "frames": [frame_name(number) for number in result.frames],
-        **_dump_measures(result),
+        "groups": list(result.groups),
+        **{name: text for name in ("text", "row_name") if (text := getattr(result, name)) is not None},
+        **_dump_scores(result),
     }
     if "T" in entry:
         entry["T"]["undefined"] = {frame_name(number): why for number, why in result.t_undefined.items()}
@@ -109,13 +124,17 @@ def dump_object(result: ObjectResult) -> dict[str, Any]:
 
 def _load_object(entry: Mapping[str, Any]) -> ObjectResult:
     undefined = {int(name): why for name, why in entry.get("T", {}).get("undefined", {}).items()}
+    measures, figures = _load_scores(
+        {name: each for name, each in entry.items() if name not in _OBJECT_FACTS}
+    )
     return ObjectResult(
-        entry["sequence"], entry["id"], _numbers(entry), _load_measures(entry), undefined, entry["proposal"]
+        *(entry["sequence"], entry["id"], _numbers(entry), measures, undefined, entry["proposal"]),
+        *(figures, tuple(entry.get("groups", ())), entry.get("text"), entry.get("row_name")),
     )
 
 
-def _dump_measures(scored: Scored) -> dict[str, Any]:
-    dumped: dict[str, Any] = scored.blends
+def _dump_scores(scored: Scored) -> dict[str, Any]:
+    dumped: dict[str, Any] = dict(scored.figures)
     for name, each in scored.measures.items():
         parts = {"recall": each.recall, "decay": each.decay, "values": list(each.values) or None}
         dumped[name] = {"mean": each.mean} | {
@@ -124,12 +143,14 @@ def _dump_measures(scored: Scored) -> dict[str, Any]:
     return dumped
 
 
-def _load_measures(entry: Mapping[str, Any]) -> dict[str, Statistics]:
-    return {
+def _load_scores(entry: Mapping[str, Any]) -> tuple[dict[str, Statistics], dict[str, float | None]]:
+    """The measures and the figures."""
+    measures = {
         name: Statistics(each["mean"], each.get("recall"), each.get("decay"), tuple(each.get("values", ())))
         for name, each in entry.items()
         if isinstance(each, dict)
     }
+    return measures, {name: each for name, each in entry.items() if name not in measures}
 
 
 def _numbers(entry: Mapping[str, Any]) -> tuple[int, ...]:

@@ -1,9 +1,10 @@
 """The result of one sequence."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from vosmeter_common.results.summary import Scored, Statistics, mean_over
+from vosmeter_common.protocols import protocol_named
+from vosmeter_common.scores import ObjectResult, Scored, Statistics, mean_over
 
 
 def frame_name(number: int) -> str:
@@ -11,20 +12,10 @@ def frame_name(number: int) -> str:
     return f"{number:05d}"
 
 
-@dataclass(frozen=True)
-class ObjectResult(Scored):
-    sequence: str
-    id: int
-    frames: tuple[int, ...] = field(repr=False)
-    measures: Mapping[str, Statistics]
-    t_undefined: Mapping[int, str] = field(default_factory=dict, repr=False)
-    """By frame, why its T is None."""
-    proposal: int | None = None
-    """The predicted id assigned to this object, where ids are proposals and it got a real one."""
-
-
 @dataclass(frozen=True, slots=True)
 class FlickerEvent:
+    """Something to look at in a prediction. docs/flicker.md defines each kind."""
+
     kind: str
     object: int
     frames: tuple[int, ...]
@@ -36,6 +27,8 @@ class FlickerEvent:
 
 @dataclass(frozen=True)
 class SequenceResult(Scored):
+    """One sequence's objects, and the plain means of their scores."""
+
     name: str
     protocol: str
     tolerance: float
@@ -52,7 +45,16 @@ class SequenceResult(Scored):
     """Those of LR, FM, SV and OV that the truth's masks show."""
     warnings: tuple[str, ...] = ()
     events: tuple[FlickerEvent, ...] = ()
+    video: str = field(default="", repr=False)
+    """The video that it is on, which several expressions may share. By default its own name."""
     measures: Mapping[str, Statistics] = field(init=False)
+    figures: Mapping[str, float | None] = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "measures", mean_over(self.objects))
+        summary = mean_over(self.objects)
+        object.__setattr__(self, "measures", summary.measures)
+        object.__setattr__(self, "figures", summary.figures)
+        object.__setattr__(self, "video", self.video or self.name)
+        if self.objects and (groups := protocol_named(self.protocol).groups_of(self.video)):
+            grouped = tuple(each if each.groups else replace(each, groups=groups) for each in self.objects)
+            object.__setattr__(self, "objects", grouped)

@@ -1,23 +1,17 @@
 """A result's summary in words and rows, for `print`, the terminal and the report alike."""
 
-from typing import TYPE_CHECKING
-
-from vosmeter_common.results import davis2016
+from vosmeter_common.results.data import ResultData
 from vosmeter_common.stream import DEFAULT_TOLERANCE
 from vosmeter_common.text import aligned, counted, printable, score_text
 
-if TYPE_CHECKING:
-    from vosmeter_common.results.dataset import Result
 
-
-def summary_lines(result: "Result") -> list[str]:
+def summary_lines(result: ResultData) -> list[str]:
     """What was scored and the table of measures. The last line is the headline."""
     facts = [printable(f"{label}: {text}") for label, text in coverage(result).items()]
-    notes = filter(None, [t_note(result)])
-    return [*facts, "", *aligned(measure_rows(result)), *notes, "", headline_text(result)]
+    return [*facts, "", *aligned(measure_rows(result)), *result.notes, "", headline_text(result)]
 
 
-def coverage(result: "Result") -> dict[str, str]:
+def coverage(result: ResultData) -> dict[str, str]:
     provenance = result.provenance
     facts = {"Protocol": result.protocol}
     if provenance.protocol_rule:
@@ -33,7 +27,7 @@ def coverage(result: "Result") -> dict[str, str]:
     return facts | {"Scored": scored + left_out}
 
 
-def measure_rows(result: "Result") -> list[list[str]]:
+def measure_rows(result: ResultData) -> list[list[str]]:
     """A header, then mean, recall and decay, blank where a measure has none."""
     rows = [["", "mean", "recall", "decay"]]
     for name, each in result.measures.items():
@@ -42,19 +36,11 @@ def measure_rows(result: "Result") -> list[list[str]]:
     return rows
 
 
-def t_note(result: "Result") -> str | None:
-    if result.summary.t_of_all is None:
-        return None
-    count = sum(each.name in davis2016.STABLE for each in result.sequences)
-    covered = counted(count, "stable sequence") if result.sequences else "stable sequences"
-    return f"T covers the {covered}, as in the paper; over all it is {score_text(result.summary.t_of_all)}."
-
-
-def headline_text(result: "Result") -> str:
+def headline_text(result: ResultData) -> str:
     return "   ".join(f"{name} {score_text(value)}" for name, value in headline_figures(result).items())
 
 
-def headline_figures(result: "Result") -> dict[str, float | None]:
+def headline_figures(result: ResultData) -> dict[str, float | None]:
     """The benchmark's own figures first, then J&F, J, F and T."""
     means = result.means
     return result.headline | {name: means[name] for name in ("J&F", "J", "F", "T") if name in means}

@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 from vosmeter_common.errors import Reason, refusal
 from vosmeter_common.masks.encodings import CocoRle, LabelMap, Mask, Masks, ObjectMasks, Png, Raw, Runs
+from vosmeter_common.protocols.units import Description
 from vosmeter_common.stream import (
     MEASURES,
     FlickerOptions,
@@ -13,7 +14,7 @@ from vosmeter_common.stream import (
     SequenceConfig,
     checked_measures,
 )
-from vosmeter_common.wire.v1 import masks_pb2, scorer_pb2
+from vosmeter_common.wire.v1 import masks_pb2, results_pb2, scorer_pb2
 
 _MEASURE_OF = {scorer_pb2.Measure.Value(f"MEASURE_{name}"): name for name in MEASURES}
 
@@ -29,7 +30,7 @@ def load_measure_names(values: Iterable[int]) -> tuple[str, ...]:
 
 def dump_config(config: SequenceConfig) -> scorer_pb2.SequenceConfig:
     return scorer_pb2.SequenceConfig(
-        name=config.name.encode(errors="backslashreplace").decode(),  # a folder's name need not be UTF-8
+        name=_sendable(config.name),
         protocol=config.protocol,
         measures=dump_measure_names(config.measures),
         frames=config.frames,
@@ -44,6 +45,8 @@ def dump_config(config: SequenceConfig) -> scorer_pb2.SequenceConfig:
         flicker=None if config.flicker is None else scorer_pb2.FlickerConfig(cuts=config.flicker.cuts),
         dataset=config.dataset,
         run=None if config.run is None else scorer_pb2.RunBinding(**asdict(config.run)),
+        video=config.video and _sendable(config.video),
+        descriptions={each: dump_description(own) for each, own in config.descriptions.items()},
     )
 
 
@@ -63,7 +66,24 @@ def load_config(message: scorer_pb2.SequenceConfig) -> SequenceConfig:
         flicker=FlickerOptions(tuple(message.flicker.cuts)) if message.HasField("flicker") else None,
         dataset=message.dataset if message.HasField("dataset") else None,
         run=RunBinding(run.run_id, run.store_id, run.keep_first) if message.HasField("run") else None,
+        video=message.video or None,
+        descriptions={each: load_description(own) for each, own in message.descriptions.items()},
     )
+
+
+def dump_description(described: Description) -> results_pb2.ObjectDescription:
+    text = described.text and _sendable(described.text)
+    return results_pb2.ObjectDescription(groups=described.groups, text=text, row_name=described.row_name)
+
+
+def load_description(message: results_pb2.ObjectDescription) -> Description:
+    text = message.text if message.HasField("text") else None
+    return Description(tuple(message.groups), text, message.row_name or None)
+
+
+def _sendable(text: str) -> str:
+    """A folder's name, or a string in JSON, need not be valid Unicode."""
+    return text.encode(errors="backslashreplace").decode()
 
 
 def dump_frames(frames: Iterable[Frame]) -> scorer_pb2.ScoreSequenceRequest:

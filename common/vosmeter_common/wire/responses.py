@@ -2,14 +2,16 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from dataclasses import astuple, replace
 from typing import Any
 
 from google.protobuf.message import Message
 
 from vosmeter_common.errors import Problem
+from vosmeter_common.protocols.units import Description
 from vosmeter_common.results import FlickerEvent, ObjectResult, SequenceResult, Statistics
 from vosmeter_common.stream import Answers, FrameScores, LateT, ObjectScores, Overlap
+from vosmeter_common.wire.requests import dump_description, load_description
 from vosmeter_common.wire.status import reason_named
 from vosmeter_common.wire.v1 import results_pb2, scorer_pb2
 
@@ -87,6 +89,8 @@ def dump_result(result: SequenceResult) -> results_pb2.SequenceResult:
                 measures=dump_measures(each.measures),
                 t_undefined=each.t_undefined,
                 proposal=each.proposal,
+                figures=dump_figures(each.figures),
+                description=dump_description(Description(each.groups, each.text, each.row_name)),
             )
             for each in result.objects
         ],
@@ -95,6 +99,7 @@ def dump_result(result: SequenceResult) -> results_pb2.SequenceResult:
         binary_truth=result.binary_truth,
         derived_attributes=result.derived_attributes,
         warnings=result.warnings,
+        video=result.video,
         events=[
             results_pb2.FlickerEvent(
                 kind=each.kind,
@@ -124,6 +129,8 @@ def load_result(message: results_pb2.SequenceResult) -> SequenceResult:
                 load_measures(each.measures),
                 dict(sorted(each.t_undefined.items())),
                 each.proposal if each.HasField("proposal") else None,
+                load_figures(each.figures),
+                *astuple(load_description(each.description)),
             )
             for each in message.objects
         ),
@@ -132,6 +139,7 @@ def load_result(message: results_pb2.SequenceResult) -> SequenceResult:
         binary_truth=message.binary_truth,
         derived_attributes=tuple(message.derived_attributes),
         warnings=tuple(message.warnings),
+        video=message.video,
         events=tuple(map(_load_event, message.events)),
     )
 
@@ -163,3 +171,11 @@ def load_measures(messages: Iterable[results_pb2.Statistics]) -> dict[str, Stati
         values = tuple(None if math.isnan(value) else value for value in each.values)
         measures[each.measure] = Statistics(mean, recall, decay, values)
     return measures
+
+
+def dump_figures(figures: Mapping[str, float | None]) -> list[results_pb2.Figure]:
+    return [results_pb2.Figure(name=name, value=value) for name, value in figures.items()]
+
+
+def load_figures(messages: Iterable[results_pb2.Figure]) -> dict[str, float | None]:
+    return {each.name: each.value if each.HasField("value") else None for each in messages}

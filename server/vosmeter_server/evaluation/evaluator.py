@@ -36,7 +36,7 @@ class SequenceEvaluator:
         self._log = ScoreLog()
         self._live = None
         if config.live_scores and not self._scorer.is_hidden:
-            self._live = LiveScores(config.measures, has_proposals=bool(self._protocol.max_proposals))
+            self._live = LiveScores(config.measures, has_proposals=bool(self._protocol.frame.max_proposals))
         self._has_truth: bool | None = True if supplied else None
         self._fingerprints: dict[int, bytes] = {}
         self._recorded_positions: set[int] = set()

@@ -14,7 +14,7 @@ from vosmeter_common.masks.grouping import too_many_objects
 from vosmeter_common.masks.labels import LabelInterpreter
 from vosmeter_common.masks.shapes import TABLE_COLUMNS, Decoded, Shapes, of_objects
 from vosmeter_common.native import Steps, alone, together
-from vosmeter_common.protocols import Objects, Protocol
+from vosmeter_common.protocols import Protocol
 from vosmeter_common.stream import DEFAULT_TOLERANCE, Frame, SequenceConfig
 from vosmeter_server.evaluation.score_log import FrameRecord
 from vosmeter_server.evaluation.scored_objects import check_proposals, unknown_id
@@ -66,12 +66,8 @@ class FrameScorer:
         self.interpreter = LabelInterpreter(protocol, kind, labelled=config.labelled, hidden=self.is_hidden)
         self.temporal = TemporalPairs(self.timeline.last_position) if "T" in config.measures else None
         self.size: tuple[int, int] | None = None
-        self.options = FrameOptions(
-            config.tolerance or DEFAULT_TOLERANCE,
-            measures_f="F" in config.measures or bool(protocol.max_proposals),
-            adaptive=protocol.adaptive,
-            all_pairs=bool(protocol.max_proposals),
-        )
+        measures_f = "F" in config.measures or bool(protocol.frame.max_proposals)
+        self.options = FrameOptions(config.tolerance or DEFAULT_TOLERANCE, measures_f, protocol.frame)
         self.flicker = None
         if config.flicker is not None:
             from vosmeter_server.flicker import FlickerWatcher
@@ -143,9 +139,9 @@ class FrameScorer:
         """For hidden truth, in place of the checks at the finish."""
         assert self._supplied is not None
         public_ids = self._supplied.public_ids
-        if self._protocol.objects is Objects.MERGED or (shapes.ids == [255] and public_ids in (None, {1})):
+        if self._protocol.labels.merges or (shapes.ids == [255] and public_ids in (None, {1})):
             return
-        if self._protocol.max_proposals:
+        if self._protocol.frame.max_proposals:
             check_proposals(shapes.ids, self._protocol)
         elif (
             self._protocol.refuses_other_ids
@@ -172,7 +168,7 @@ class FrameScorer:
         sent_truth, truth_digest = _digests(job.truth, truth)
         job.fingerprint = (sent_prediction or b"-") + (sent_truth or b"-")
         compared = self.interpreter.without_255(prediction or _empty(*self.size), truth or _empty(*self.size))
-        if self._protocol.max_proposals and not self.is_hidden and job.is_certain:
+        if self._protocol.frame.max_proposals and not self.is_hidden and job.is_certain:
             check_proposals(compared[0].ids, self._protocol)  # before all their pairs are scored
         job.watched = prediction, truth and compared[1]
         return FrameRecord(
@@ -199,7 +195,7 @@ class FrameScorer:
         if self.temporal is None:
             return
         shapes = prediction
-        if truth is not None and self._protocol.skips_ends:
+        if truth is not None and self._protocol.has_prompt:
             prompted = self.timeline.objects_starting_at(self.timeline.number(position))
             if position == 0:
                 shapes = truth

@@ -11,6 +11,8 @@ from vosmeter_server.measures.frame import NOBODY, PREDICTED_AREA, PREDICTED_ID,
 
 
 class ScoreTable:
+    """The rows of a `ScoreLog`, by pair of ids. `numbers` are all the sequence's frames, in order."""
+
     def __init__(self, log: ScoreLog, numbers: Sequence[int]) -> None:
         self.numbers = numbers
         self._sorted_numbers = np.asarray(numbers, np.int64)
@@ -23,6 +25,7 @@ class ScoreTable:
             self._rows_of[int(self._rows[rows[0], TRUTH_ID]), int(self._rows[rows[0], PREDICTED_ID])] = rows
 
     def indices(self, numbers: Sequence[int] | Int64s) -> Int64s:
+        """Where these frames are among all."""
         return np.searchsorted(self._sorted_numbers, numbers)
 
     def sightings(self, area_column: int, among: Sequence[int]) -> dict[int, tuple[int, int]]:
@@ -49,13 +52,19 @@ class ScoreTable:
         return values
 
     def true_areas(self, object_id: int) -> Float64s:
-        return self.column(TRUTH_AREA, object_id, object_id, 0)
+        """An object's true area on each frame."""
+        return self._areas(TRUTH_ID, TRUTH_AREA, object_id)
 
-    def areas(self, object_id: int) -> Float64s:
-        """On each frame, the truth's area plus the prediction's."""
-        return self.true_areas(object_id) + self.column(PREDICTED_AREA, object_id, object_id, 0)
+    def predicted_areas(self, predicted_id: int) -> Float64s:
+        """A predicted id's area on each frame."""
+        return self._areas(PREDICTED_ID, PREDICTED_AREA, predicted_id)
 
     def of_proposal(self, column: int, truth_id: int, proposal: int) -> Float64s:
         """J or F where each id was scored against NOBODY, and only near pairs against each other."""
         apart = self.column(column, truth_id, NOBODY, 1) * self.column(column, NOBODY, proposal, 1)
         return apart if proposal == NOBODY else self.column(column, truth_id, proposal, apart)
+
+    def _areas(self, id_column: int, area_column: int, own_id: int) -> Float64s:
+        # Among proposals, an id's areas are in its rows against NOBODY.
+        alone = (own_id, NOBODY) if id_column == TRUTH_ID else (NOBODY, own_id)
+        return self.column(area_column, *(alone if len(self._rows_of[alone]) else (own_id, own_id)), 0)

@@ -6,15 +6,20 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from vosmeter_common.errors import Problem, Reason, refusal
-from vosmeter_common.protocols import Objects, Protocol
+from vosmeter_common.protocols import Protocol
+from vosmeter_common.protocols.base import Sightings
 from vosmeter_common.stream import SequenceConfig
 from vosmeter_server.evaluation.score_table import ScoreTable
 from vosmeter_server.evaluation.timeline import Timeline
 from vosmeter_server.measures.frame import NOBODY, PREDICTED_AREA, RIVAL, TRUTH_AREA, F, J
 
+_ONLY_PROMPTED = Sightings(1, in_first_frame=True, in_scored_frames=False, in_any_frame=True)
+
 
 @dataclass
 class ScoredObjects:
+    """A sequence's objects, and what is wrong with its other ids."""
+
     objects: list[int]
     problems: list[Problem] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -23,16 +28,16 @@ class ScoredObjects:
 def scored_objects(
     table: ScoreTable, timeline: Timeline, protocol: Protocol, config: SequenceConfig
 ) -> ScoredObjects:
+    """The ids that the protocol scores. A sequence without any is refused."""
     scored = timeline.needing_prediction(table.numbers)
     if not scored:
-        cause = (
-            f"nothing to score: {protocol.name} skips the first and last of its {len(table.numbers)} frames"
-        )
+        cause = f"nothing to score: {protocol.name} scores none of its {len(table.numbers)} frames"
+        cause += ", since it leaves out the first and last" * (not protocol.scored(range(2)))
         raise refusal(Reason.NOTHING_TO_SCORE, cause, side="truth")
     in_truth = table.sightings(TRUTH_AREA, table.numbers)
     found = ScoredObjects(_objects(table, timeline, protocol, config, in_truth))
     other_truth = {each: seen for each, seen in in_truth.items() if each not in found.objects}
-    predicted = {} if protocol.max_proposals else table.sightings(PREDICTED_AREA, scored)
+    predicted = {} if protocol.frame.max_proposals else table.sightings(PREDICTED_AREA, scored)
     other_predicted = {each: seen for each, seen in predicted.items() if each not in in_truth}
     if protocol.refuses_other_ids:
         for each, (frame, _) in other_truth.items():
@@ -46,15 +51,18 @@ def scored_objects(
                     f"the {side}'s ids {dropped} are no objects under {protocol.name}: dropped"
                 )
     if not found.objects and not (protocol.refuses_other_ids and other_truth):
-        where = {Objects.FIRST_FRAME: "its first frame", Objects.SCORED_FRAMES: "the scored frames"}
-        cause = f"nothing to score: there is no object in {where.get(protocol.objects, 'any frame')}"
+        where = "any frame"
+        if in_truth:
+            where = "its first frame" if protocol.is_object(_ONLY_PROMPTED) else "the scored frames"
+        cause = f"nothing to score: there is no object in {where}"
         raise refusal(Reason.NOTHING_TO_SCORE, cause, side="truth")
-    if not protocol.max_proposals and (swaps := _swaps(table, found.objects)):
+    if not protocol.frame.max_proposals and (swaps := _swaps(table, found.objects)):
         found.warnings.append(f"the ids look permuted: {swaps}")
     return found
 
 
 def unknown_id(object_id: int, frame: int, area: int) -> Problem:
+    """The problem of a predicted id that the truth lacks."""
     cause = f"the id {object_id} ({area} pixels) is not in the truth"
     if object_id == 255:
         cause += ", where 255 would be background"
@@ -62,11 +70,14 @@ def unknown_id(object_id: int, frame: int, area: int) -> Problem:
 
 
 def check_proposals(proposals: Collection[int], protocol: Protocol) -> None:
+    """Refuse more proposals than the protocol allows. An id that is skipped counts as one."""
     count = max(proposals, default=0) + (0 in proposals)
-    if count > protocol.max_proposals:
+    if count > protocol.frame.max_proposals:
         cause = f"its ids go up to {max(proposals)}, which makes {count} proposals"
         raise refusal(
-            Reason.TOO_MANY_PROPOSALS, f"{cause}; {protocol.max_proposals} are allowed", side="prediction"
+            Reason.TOO_MANY_PROPOSALS,
+            f"{cause}; {protocol.frame.max_proposals} are allowed",
+            side="prediction",
         )
 
 
@@ -74,7 +85,9 @@ def assign(table: ScoreTable, objects: list[int], proposals: set[int], protocol:
     """Each object's proposal, or NOBODY for an empty one, with the greatest sum of J&F."""
     from scipy.optimize import linear_sum_assignment
 
-    numbered = range(0 if 0 in proposals else 1, min(max(proposals, default=0), protocol.max_proposals) + 1)
+    numbered = range(
+        0 if 0 in proposals else 1, min(max(proposals, default=0), protocol.frame.max_proposals) + 1
+    )
     candidates = [each if each in proposals else NOBODY for each in numbered]
     candidates += [NOBODY] * (len(objects) - len(candidates))
     worth = {
@@ -94,24 +107,21 @@ def _objects(
     config: SequenceConfig,
     in_truth: dict[int, tuple[int, int]],
 ) -> list[int]:
-    if protocol.takes_object_list and config.objects is not None:
-        listed = sorted(set(config.objects))
-    elif protocol.objects is Objects.FIRST_FRAME:
-        first = table.numbers[0]
-        listed = [
-            each
-            for each, (frame, _) in in_truth.items()
-            if frame == config.object_frames.get(each, [first])[0]
-        ]
-    elif protocol.objects is Objects.SCORED_FRAMES:
-        listed = [
-            each
-            for each in in_truth
-            if table.true_areas(each)[table.indices(timeline.scored(table.numbers, each))].any()
-        ]
-    else:
-        listed = list(in_truth)
-    return [each for each in listed if timeline.scored(table.numbers, each)]
+    objects = []
+    for each in sorted({*in_truth, *(config.objects or ()), *[1] * protocol.labels.merges}):
+        scored = timeline.scored(table.numbers, each)
+        first_seen, _ = in_truth.get(each, (None, 0))
+        seen = Sightings(
+            each,
+            in_first_frame=first_seen == config.object_frames.get(each, table.numbers)[0],
+            in_scored_frames=bool(table.true_areas(each)[table.indices(scored)].any()),
+            in_any_frame=first_seen is not None,
+            is_listed=None if config.objects is None else each in config.objects,
+            has_own_frames=each in config.object_frames,
+        )
+        if scored and protocol.is_object(seen):
+            objects.append(each)
+    return objects
 
 
 def _swaps(table: ScoreTable, objects: list[int]) -> str:

@@ -32,7 +32,7 @@ def sequence_result(
 ) -> SequenceResult:
     """Raises the protocol's own refusals, or else the `problems` found earlier."""
     has_truth = frame_scorer.interpreter.kind is not TruthKind.ABSENT
-    if frame_scorer.temporal is not None and has_truth and protocol.skips_ends:
+    if frame_scorer.temporal is not None and has_truth and protocol.has_prompt:
         frame_scorer.temporal.prompt_with_earliest()
     pairs = (
         {frame_scorer.timeline.number(at): pair for at, pair in frame_scorer.temporal.pairs.items()}
@@ -64,6 +64,7 @@ def sequence_result(
         derived_attributes=derived_attributes(log.extents(), *frame_scorer.size),
         warnings=tuple(warnings),
         events=tuple(events),
+        video=config.video or config.name,
     )
 
 
@@ -75,7 +76,7 @@ def _against_truth(
     if found.problems and not frame_scorer.is_hidden:
         raise error_of(found.problems)
     check_score_count(len(found.objects) * len(table.numbers))
-    if not protocol.max_proposals:
+    if not protocol.frame.max_proposals:
         return [scorer.against_truth(each) for each in found.objects], found.warnings
     # A prediction may repeat the truth's void, which is then no proposal.
     proposals = log.predicted_ids - {255} | table.sightings(PREDICTED_AREA, table.numbers).keys()

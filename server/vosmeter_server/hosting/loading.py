@@ -9,7 +9,7 @@ from dataclasses import replace
 from vosmeter_common.datasets import SequenceFiles, open_truth
 from vosmeter_common.datasets.tags import find_tags
 from vosmeter_common.errors import Problem, Reason, VosmeterError, error_of, refusal
-from vosmeter_common.results.dataset import dataset_digest
+from vosmeter_common.results.data import dataset_digest
 from vosmeter_server.evaluation import Workers
 from vosmeter_server.hosting.cache import Budget
 from vosmeter_server.hosting.catalog import Catalog, HostedDataset, HostedSequence

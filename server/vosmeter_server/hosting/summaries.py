@@ -16,8 +16,8 @@ def rounded_means(summary: Summary, decimals: int) -> Summary:
 
     return Summary(
         {name: Statistics(rounded(each.mean)) for name, each in summary.measures.items()},
-        rounded(summary.t_of_all),
-        {name: round(value, decimals) for name, value in summary.blends.items()},
+        {name: rounded(value) for name, value in summary.figures.items()},
+        {name: rounded_means(each, decimals) for name, each in summary.groups.items()},
     )
 
 

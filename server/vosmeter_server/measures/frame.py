@@ -16,6 +16,7 @@ from vosmeter_common.masks.shapes import (
     runs_in,
 )
 from vosmeter_common.native import Float64s, Float64Table, Int32s, Int32Table, Steps, helper, kernel
+from vosmeter_common.protocols.base import FrameRules
 from vosmeter_server.measures.bitmap import Bitmap, painted
 from vosmeter_server.measures.contour import (
     boundary_of,
@@ -41,10 +42,7 @@ class FrameOptions:
 
     tolerance: float
     measures_f: bool = True
-    adaptive: bool = False
-    """MOSEv2's J, F and F_new."""
-    all_pairs: bool = False
-    """Score each id against NOBODY, and each pair near enough to score; not each id against itself."""
+    rules: FrameRules = FrameRules()
 
 
 def score_frame(prediction: Shapes, truth: Shapes, how: FrameOptions) -> Steps[tuple[Float64Table, Float64s]]:
@@ -52,11 +50,12 @@ def score_frame(prediction: Shapes, truth: Shapes, how: FrameOptions) -> Steps[t
     height, width = truth.height, truth.width
     diagonal = math.sqrt(height**2 + width**2)
     radius = how.tolerance * diagonal if how.tolerance < 1 else min(how.tolerance, math.ceil(diagonal))
-    rows = len(prediction.ids) + len(truth.ids) + how.all_pairs * len(prediction.ids) * len(truth.ids)
+    all_pairs = bool(how.rules.max_proposals)
+    rows = len(prediction.ids) + len(truth.ids) + all_pairs * len(prediction.ids) * len(truth.ids)
     scores, extent = np.empty((rows, SCORE_COLUMNS)), np.empty(EXTENT_COLUMNS)
     count = yield _score_frame.later(
         *(prediction.table, prediction.runs, truth.table, truth.runs, height, width),
-        *(radius if how.measures_f else 0.0, how.adaptive, how.all_pairs, scores, extent),
+        *(radius if how.measures_f else 0.0, how.rules.adaptive, all_pairs, scores, extent),
     )
     return scores[:count], extent
 

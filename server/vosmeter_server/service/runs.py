@@ -10,10 +10,12 @@ from google.protobuf.timestamp_pb2 import Timestamp
 
 from vosmeter_common.errors import NotFoundError, Reason, refusal
 from vosmeter_common.results import Summary
+from vosmeter_common.scores import BLENDS
 from vosmeter_common.tokens import Caller
 from vosmeter_common.wire.requests import dump_measure_names, load_measure_names
-from vosmeter_common.wire.responses import dump_measures, dump_result
+from vosmeter_common.wire.responses import dump_figures, dump_measures, dump_result
 from vosmeter_common.wire.v1 import runs_pb2 as pb
+from vosmeter_common.wire.v1.results_pb2 import GroupSummary
 from vosmeter_server.hosting.runs import Reference, may_read_sequences, may_release
 from vosmeter_server.service.backend import Backend, page_of
 from vosmeter_server.service.calls import Context
@@ -138,6 +140,14 @@ def _run(run: RunRecord) -> pb.Run:
 
 
 def _summary(summary: Summary) -> pb.RunSummary:
+    figures = summary.figures
     return pb.RunSummary(
-        measures=dump_measures(summary.measures), blends=summary.blends, t_of_all=summary.t_of_all
+        measures=dump_measures(summary.measures),
+        blends={name: value for name in BLENDS if (value := figures.get(name)) is not None},
+        t_of_all=figures.get("T_all"),
+        figures=dump_figures(figures),
+        groups=[
+            GroupSummary(name=name, measures=dump_measures(each.measures), figures=dump_figures(each.figures))
+            for name, each in summary.groups.items()
+        ],
     )

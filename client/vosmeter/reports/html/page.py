@@ -37,7 +37,7 @@ def render(
         headline=wording.headline_figures(result),
         meanings=_MEANINGS,
         measures=wording.measure_rows(result),
-        t_note=wording.t_note(result),
+        t_note=" ".join(result.notes),
         notes=rows.notes(result),
         objects=objects and rows.object_rows(result, objects),
         worst_frames=worst_frame_rows(frames),

@@ -33,6 +33,7 @@ def draw(result: Result, frames: Sequence[WorstFrame], truth: Dataset, pairing: 
     for frame in frames:
         name = frame.object.sequence
         in_truth, predicted = pixels[name].of(frame)
-        video = truth.video_frame(name, frame.number)
+        folder = truth.video_frames(name)
+        video = folder.file(frame.number).data if folder and frame.number in folder.names else None
         pictures.append(overlay(in_truth.runs, predicted.runs, in_truth.height, in_truth.width, video))
     return pictures

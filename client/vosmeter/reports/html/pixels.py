@@ -34,10 +34,10 @@ class ScoredPixels:
         truth = self._interpreter.truth(stored_truth)
         prediction = self._interpreter.prediction(frame.number, stored_prediction, truth)
         prediction, truth = self._interpreter.without_255(prediction, truth)
-        predicted_id = frame.object.proposal if self._protocol.max_proposals else frame.object.id
+        predicted_id = frame.object.proposal if self._protocol.frame.max_proposals else frame.object.id
         truth = truth.only([frame.object.id]).merged()
         prediction = prediction.only([] if predicted_id is None else [predicted_id]).merged()
-        _check_j(frame, truth, prediction, smoothing=int(self._protocol.adaptive))
+        _check_j(frame, truth, prediction, smoothing=int(self._protocol.frame.adaptive))
         return truth, prediction
 
     def _decoded(self, frame: WorstFrame) -> tuple[Decoded, Decoded]:

@@ -6,7 +6,7 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Map
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class SequenceResult(_message.Message):
-    __slots__ = ("name", "protocol", "tolerance", "height_pixels", "width_pixels", "measures", "objects", "truth_digest", "prediction_digest", "binary_truth", "derived_attributes", "warnings", "events")
+    __slots__ = ("name", "protocol", "tolerance", "height_pixels", "width_pixels", "measures", "objects", "truth_digest", "prediction_digest", "binary_truth", "derived_attributes", "warnings", "events", "video")
     NAME_FIELD_NUMBER: _ClassVar[int]
     PROTOCOL_FIELD_NUMBER: _ClassVar[int]
     TOLERANCE_FIELD_NUMBER: _ClassVar[int]
@@ -20,6 +20,7 @@ class SequenceResult(_message.Message):
     DERIVED_ATTRIBUTES_FIELD_NUMBER: _ClassVar[int]
     WARNINGS_FIELD_NUMBER: _ClassVar[int]
     EVENTS_FIELD_NUMBER: _ClassVar[int]
+    VIDEO_FIELD_NUMBER: _ClassVar[int]
     name: str
     protocol: str
     tolerance: float
@@ -33,10 +34,11 @@ class SequenceResult(_message.Message):
     derived_attributes: _containers.RepeatedScalarFieldContainer[str]
     warnings: _containers.RepeatedScalarFieldContainer[str]
     events: _containers.RepeatedCompositeFieldContainer[FlickerEvent]
-    def __init__(self, name: _Optional[str] = ..., protocol: _Optional[str] = ..., tolerance: _Optional[float] = ..., height_pixels: _Optional[int] = ..., width_pixels: _Optional[int] = ..., measures: _Optional[_Iterable[_Union[Statistics, _Mapping]]] = ..., objects: _Optional[_Iterable[_Union[ObjectResult, _Mapping]]] = ..., truth_digest: _Optional[str] = ..., prediction_digest: _Optional[str] = ..., binary_truth: bool = ..., derived_attributes: _Optional[_Iterable[str]] = ..., warnings: _Optional[_Iterable[str]] = ..., events: _Optional[_Iterable[_Union[FlickerEvent, _Mapping]]] = ...) -> None: ...
+    video: str
+    def __init__(self, name: _Optional[str] = ..., protocol: _Optional[str] = ..., tolerance: _Optional[float] = ..., height_pixels: _Optional[int] = ..., width_pixels: _Optional[int] = ..., measures: _Optional[_Iterable[_Union[Statistics, _Mapping]]] = ..., objects: _Optional[_Iterable[_Union[ObjectResult, _Mapping]]] = ..., truth_digest: _Optional[str] = ..., prediction_digest: _Optional[str] = ..., binary_truth: bool = ..., derived_attributes: _Optional[_Iterable[str]] = ..., warnings: _Optional[_Iterable[str]] = ..., events: _Optional[_Iterable[_Union[FlickerEvent, _Mapping]]] = ..., video: _Optional[str] = ...) -> None: ...
 
 class ObjectResult(_message.Message):
-    __slots__ = ("id", "frames", "measures", "t_undefined", "proposal")
+    __slots__ = ("id", "frames", "measures", "t_undefined", "proposal", "figures", "description")
     class TUndefinedEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -49,12 +51,44 @@ class ObjectResult(_message.Message):
     MEASURES_FIELD_NUMBER: _ClassVar[int]
     T_UNDEFINED_FIELD_NUMBER: _ClassVar[int]
     PROPOSAL_FIELD_NUMBER: _ClassVar[int]
+    FIGURES_FIELD_NUMBER: _ClassVar[int]
+    DESCRIPTION_FIELD_NUMBER: _ClassVar[int]
     id: int
     frames: _containers.RepeatedScalarFieldContainer[int]
     measures: _containers.RepeatedCompositeFieldContainer[Statistics]
     t_undefined: _containers.ScalarMap[int, str]
     proposal: int
-    def __init__(self, id: _Optional[int] = ..., frames: _Optional[_Iterable[int]] = ..., measures: _Optional[_Iterable[_Union[Statistics, _Mapping]]] = ..., t_undefined: _Optional[_Mapping[int, str]] = ..., proposal: _Optional[int] = ...) -> None: ...
+    figures: _containers.RepeatedCompositeFieldContainer[Figure]
+    description: ObjectDescription
+    def __init__(self, id: _Optional[int] = ..., frames: _Optional[_Iterable[int]] = ..., measures: _Optional[_Iterable[_Union[Statistics, _Mapping]]] = ..., t_undefined: _Optional[_Mapping[int, str]] = ..., proposal: _Optional[int] = ..., figures: _Optional[_Iterable[_Union[Figure, _Mapping]]] = ..., description: _Optional[_Union[ObjectDescription, _Mapping]] = ...) -> None: ...
+
+class Figure(_message.Message):
+    __slots__ = ("name", "value")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    VALUE_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    value: float
+    def __init__(self, name: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+
+class ObjectDescription(_message.Message):
+    __slots__ = ("groups", "text", "row_name")
+    GROUPS_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    ROW_NAME_FIELD_NUMBER: _ClassVar[int]
+    groups: _containers.RepeatedScalarFieldContainer[str]
+    text: str
+    row_name: str
+    def __init__(self, groups: _Optional[_Iterable[str]] = ..., text: _Optional[str] = ..., row_name: _Optional[str] = ...) -> None: ...
+
+class GroupSummary(_message.Message):
+    __slots__ = ("name", "measures", "figures")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    MEASURES_FIELD_NUMBER: _ClassVar[int]
+    FIGURES_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    measures: _containers.RepeatedCompositeFieldContainer[Statistics]
+    figures: _containers.RepeatedCompositeFieldContainer[Figure]
+    def __init__(self, name: _Optional[str] = ..., measures: _Optional[_Iterable[_Union[Statistics, _Mapping]]] = ..., figures: _Optional[_Iterable[_Union[Figure, _Mapping]]] = ...) -> None: ...
 
 class Statistics(_message.Message):
     __slots__ = ("measure", "mean", "recall", "decay", "values")

@@ -17,7 +17,7 @@ from vosmeter_common.wire.v1 import results_pb2 as vosmeter__common_dot_wire_dot
 from vosmeter_common.wire.v1 import scorer_pb2 as vosmeter__common_dot_wire_dot_v1_dot_scorer__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"vosmeter_common/wire/v1/runs.proto\x12\x0bvosmeter.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a%vosmeter_common/wire/v1/results.proto\x1a$vosmeter_common/wire/v1/scorer.proto\"\xa3\x02\n\x03Run\x12\n\n\x02id\x18\x01 \x01(\t\x12\x10\n\x08store_id\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x0c\n\x04team\x18\x04 \x01(\t\x12\x0f\n\x07\x64\x61taset\x18\x05 \x01(\t\x12\x10\n\x08protocol\x18\x06 \x01(\t\x12&\n\x08measures\x18\x07 \x03(\x0e\x32\x14.vosmeter.v1.Measure\x12\x0e\n\x06hidden\x18\x08 \x01(\x08\x12/\n\x0b\x63reate_time\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x16\n\x0esequence_count\x18\n \x01(\r\x12\x14\n\x0cstored_count\x18\x0b \x01(\r\x12(\n\x07summary\x18\x0c \x01(\x0b\x32\x17.vosmeter.v1.RunSummary\"\xbf\x01\n\nRunSummary\x12)\n\x08measures\x18\x01 \x03(\x0b\x32\x17.vosmeter.v1.Statistics\x12\x33\n\x06\x62lends\x18\x02 \x03(\x0b\x32#.vosmeter.v1.RunSummary.BlendsEntry\x12\x15\n\x08t_of_all\x18\x03 \x01(\x01H\x00\x88\x01\x01\x1a-\n\x0b\x42lendsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x42\x0b\n\t_t_of_all\"s\n\x0cRunReference\x12\x0c\n\x02id\x18\x01 \x01(\tH\x00\x12\x0e\n\x04name\x18\x02 \x01(\tH\x00\x12\x11\n\x04team\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\x15\n\x08store_id\x18\x04 \x01(\tH\x02\x88\x01\x01\x42\x05\n\x03keyB\x07\n\x05_teamB\x0b\n\t_store_id\"\x11\n\x0fGetStoreRequest\"$\n\x10GetStoreResponse\x12\x10\n\x08store_id\x18\x01 \x01(\t\"\x90\x01\n\x0eOpenRunRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07\x64\x61taset\x18\x02 \x01(\t\x12&\n\x08measures\x18\x03 \x03(\x0e\x32\x14.vosmeter.v1.Measure\x12\x13\n\x0b\x63onversions\x18\x04 \x03(\t\x12\x15\n\x08store_id\x18\x05 \x01(\tH\x00\x88\x01\x01\x42\x0b\n\t_store_id\"0\n\x0fOpenRunResponse\x12\x1d\n\x03run\x18\x01 \x01(\x0b\x32\x10.vosmeter.v1.Run\"7\n\rGetRunRequest\x12&\n\x03run\x18\x01 \x01(\x0b\x32\x19.vosmeter.v1.RunReference\"\xeb\x01\n\x0eGetRunResponse\x12\x1d\n\x03run\x18\x01 \x01(\x0b\x32\x10.vosmeter.v1.Run\x12\x0f\n\x07missing\x18\x02 \x03(\t\x12\x12\n\nkept_first\x18\x03 \x03(\t\x12\x1a\n\rreleases_left\x18\x04 \x01(\rH\x00\x88\x01\x01\x12\x12\n\nreleasable\x18\x05 \x01(\x08\x12\x1a\n\x12sequences_readable\x18\x06 \x01(\x08\x12\x15\n\x08set_name\x18\x07 \x01(\tH\x01\x88\x01\x01\x12\x13\n\x0b\x63onversions\x18\x08 \x03(\tB\x10\n\x0e_releases_leftB\x0b\n\t_set_name\";\n\x11ReleaseRunRequest\x12&\n\x03run\x18\x01 \x01(\x0b\x32\x19.vosmeter.v1.RunReference\"3\n\x12ReleaseRunResponse\x12\x1d\n\x03run\x18\x01 \x01(\x0b\x32\x10.vosmeter.v1.Run\"U\n\x17ListRunSequencesRequest\x12&\n\x03run\x18\x01 \x01(\x0b\x32\x19.vosmeter.v1.RunReference\x12\x12\n\npage_token\x18\x02 \x01(\t\"\xe2\x01\n\x18ListRunSequencesResponse\x12.\n\tsequences\x18\x01 \x03(\x0b\x32\x1b.vosmeter.v1.SequenceResult\x12=\n\x04tags\x18\x02 \x03(\x0b\x32/.vosmeter.v1.ListRunSequencesResponse.TagsEntry\x12\x17\n\x0fnext_page_token\x18\x03 \x01(\t\x1a>\n\tTagsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12 \n\x05value\x18\x02 \x01(\x0b\x32\x11.vosmeter.v1.Tags:\x02\x38\x01\"\x14\n\x04Tags\x12\x0c\n\x04tags\x18\x01 \x03(\t\"k\n\x0fListRunsRequest\x12\x14\n\x07\x64\x61taset\x18\x01 \x01(\tH\x00\x88\x01\x01\x12\x12\n\npage_token\x18\x02 \x01(\t\x12\x15\n\x08store_id\x18\x03 \x01(\tH\x01\x88\x01\x01\x42\n\n\x08_datasetB\x0b\n\t_store_id\"K\n\x10ListRunsResponse\x12\x1e\n\x04runs\x18\x01 \x03(\x0b\x32\x10.vosmeter.v1.Run\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\":\n\x10\x44\x65leteRunRequest\x12&\n\x03run\x18\x01 \x01(\x0b\x32\x19.vosmeter.v1.RunReference\"\x13\n\x11\x44\x65leteRunResponse\"j\n\x15GetLeaderboardRequest\x12\x0f\n\x07\x64\x61taset\x18\x01 \x01(\t\x12\x12\n\x05limit\x18\x02 \x01(\rH\x00\x88\x01\x01\x12\x15\n\x08store_id\x18\x03 \x01(\tH\x01\x88\x01\x01\x42\x08\n\x06_limitB\x0b\n\t_store_id\"8\n\x16GetLeaderboardResponse\x12\x1e\n\x04runs\x18\x01 \x03(\x0b\x32\x10.vosmeter.v1.Run2\xfe\x04\n\nRunService\x12G\n\x08GetStore\x12\x1c.vosmeter.v1.GetStoreRequest\x1a\x1d.vosmeter.v1.GetStoreResponse\x12\x44\n\x07OpenRun\x12\x1b.vosmeter.v1.OpenRunRequest\x1a\x1c.vosmeter.v1.OpenRunResponse\x12\x41\n\x06GetRun\x12\x1a.vosmeter.v1.GetRunRequest\x1a\x1b.vosmeter.v1.GetRunResponse\x12M\n\nReleaseRun\x12\x1e.vosmeter.v1.ReleaseRunRequest\x1a\x1f.vosmeter.v1.ReleaseRunResponse\x12_\n\x10ListRunSequences\x12$.vosmeter.v1.ListRunSequencesRequest\x1a%.vosmeter.v1.ListRunSequencesResponse\x12G\n\x08ListRuns\x12\x1c.vosmeter.v1.ListRunsRequest\x1a\x1d.vosmeter.v1.ListRunsResponse\x12J\n\tDeleteRun\x12\x1d.vosmeter.v1.DeleteRunRequest\x1a\x1e.vosmeter.v1.DeleteRunResponse\x12Y\n\x0eGetLeaderboard\x12\".vosmeter.v1.GetLeaderboardRequest\x1a#.vosmeter.v1.GetLeaderboardResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"vosmeter_common/wire/v1/runs.proto\x12\x0bvosmeter.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a%vosmeter_common/wire/v1/results.proto\x1a$vosmeter_common/wire/v1/scorer.proto\"\xa3\x02\n\x03Run\x12\n\n\x02id\x18\x01 \x01(\t\x12\x10\n\x08store_id\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x0c\n\x04team\x18\x04 \x01(\t\x12\x0f\n\x07\x64\x61taset\x18\x05 \x01(\t\x12\x10\n\x08protocol\x18\x06 \x01(\t\x12&\n\x08measures\x18\x07 \x03(\x0e\x32\x14.vosmeter.v1.Measure\x12\x0e\n\x06hidden\x18\x08 \x01(\x08\x12/\n\x0b\x63reate_time\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x16\n\x0esequence_count\x18\n \x01(\r\x12\x14\n\x0cstored_count\x18\x0b \x01(\r\x12(\n\x07summary\x18\x0c \x01(\x0b\x32\x17.vosmeter.v1.RunSummary\"\x90\x02\n\nRunSummary\x12)\n\x08measures\x18\x01 \x03(\x0b\x32\x17.vosmeter.v1.Statistics\x12\x33\n\x06\x62lends\x18\x02 \x03(\x0b\x32#.vosmeter.v1.RunSummary.BlendsEntry\x12\x15\n\x08t_of_all\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12$\n\x07\x66igures\x18\x04 \x03(\x0b\x32\x13.vosmeter.v1.Figure\x12)\n\x06groups\x18\x05 \x03(\x0b\x32\x19.vosmeter.v1.GroupSummary\x1a-\n\x0b\x42lendsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x42\x0b\n\t_t_of_all\"s\n\x0cRunReference\x12\x0c\n\x02id\x18\x01 \x01(\tH\x00\x12\x0e\n\x04name\x18\x02 \x01(\tH\x00\x12\x11\n\x04team\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\x15\n\x08store_id\x18\x04 \x01(\tH\x02\x88\x01\x01\x42\x05\n\x03keyB\x07\n\x05_teamB\x0b\n\t_store_id\"\x11\n\x0fGetStoreRequest\"$\n\x10GetStoreResponse\x12\x10\n\x08store_id\x18\x01 \x01(\t\"\x90\x01\n\x0eOpenRunRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07\x64\x61taset\x18\x02 \x01(\t\x12&\n\x08measures\x18\x03 \x03(\x0e\x32\x14.vosmeter.v1.Measure\x12\x13\n\x0b\x63onversions\x18\x04 \x03(\t\x12\x15\n\x08store_id\x18\x05 \x01(\tH\x00\x88\x01\x01\x42\x0b\n\t_store_id\"0\n\x0fOpenRunResponse\x12\x1d\n\x03run\x18\x01 \x01(\x0b\x32\x10.vosmeter.v1.Run\"7\n\rGetRunRequest\x12&\n\x03run\x18\x01 \x01(\x0b\x32\x19.vosmeter.v1.RunReference\"\xeb\x01\n\x0eGetRunResponse\x12\x1d\n\x03run\x18\x01 \x01(\x0b\x32\x10.vosmeter.v1.Run\x12\x0f\n\x07missing\x18\x02 \x03(\t\x12\x12\n\nkept_first\x18\x03 \x03(\t\x12\x1a\n\rreleases_left\x18\x04 \x01(\rH\x00\x88\x01\x01\x12\x12\n\nreleasable\x18\x05 \x01(\x08\x12\x1a\n\x12sequences_readable\x18\x06 \x01(\x08\x12\x15\n\x08set_name\x18\x07 \x01(\tH\x01\x88\x01\x01\x12\x13\n\x0b\x63onversions\x18\x08 \x03(\tB\x10\n\x0e_releases_leftB\x0b\n\t_set_name\";\n\x11ReleaseRunRequest\x12&\n\x03run\x18\x01 \x01(\x0b\x32\x19.vosmeter.v1.RunReference\"3\n\x12ReleaseRunResponse\x12\x1d\n\x03run\x18\x01 \x01(\x0b\x32\x10.vosmeter.v1.Run\"U\n\x17ListRunSequencesRequest\x12&\n\x03run\x18\x01 \x01(\x0b\x32\x19.vosmeter.v1.RunReference\x12\x12\n\npage_token\x18\x02 \x01(\t\"\xe2\x01\n\x18ListRunSequencesResponse\x12.\n\tsequences\x18\x01 \x03(\x0b\x32\x1b.vosmeter.v1.SequenceResult\x12=\n\x04tags\x18\x02 \x03(\x0b\x32/.vosmeter.v1.ListRunSequencesResponse.TagsEntry\x12\x17\n\x0fnext_page_token\x18\x03 \x01(\t\x1a>\n\tTagsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12 \n\x05value\x18\x02 \x01(\x0b\x32\x11.vosmeter.v1.Tags:\x02\x38\x01\"\x14\n\x04Tags\x12\x0c\n\x04tags\x18\x01 \x03(\t\"k\n\x0fListRunsRequest\x12\x14\n\x07\x64\x61taset\x18\x01 \x01(\tH\x00\x88\x01\x01\x12\x12\n\npage_token\x18\x02 \x01(\t\x12\x15\n\x08store_id\x18\x03 \x01(\tH\x01\x88\x01\x01\x42\n\n\x08_datasetB\x0b\n\t_store_id\"K\n\x10ListRunsResponse\x12\x1e\n\x04runs\x18\x01 \x03(\x0b\x32\x10.vosmeter.v1.Run\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\":\n\x10\x44\x65leteRunRequest\x12&\n\x03run\x18\x01 \x01(\x0b\x32\x19.vosmeter.v1.RunReference\"\x13\n\x11\x44\x65leteRunResponse\"j\n\x15GetLeaderboardRequest\x12\x0f\n\x07\x64\x61taset\x18\x01 \x01(\t\x12\x12\n\x05limit\x18\x02 \x01(\rH\x00\x88\x01\x01\x12\x15\n\x08store_id\x18\x03 \x01(\tH\x01\x88\x01\x01\x42\x08\n\x06_limitB\x0b\n\t_store_id\"8\n\x16GetLeaderboardResponse\x12\x1e\n\x04runs\x18\x01 \x03(\x0b\x32\x10.vosmeter.v1.Run2\xfe\x04\n\nRunService\x12G\n\x08GetStore\x12\x1c.vosmeter.v1.GetStoreRequest\x1a\x1d.vosmeter.v1.GetStoreResponse\x12\x44\n\x07OpenRun\x12\x1b.vosmeter.v1.OpenRunRequest\x1a\x1c.vosmeter.v1.OpenRunResponse\x12\x41\n\x06GetRun\x12\x1a.vosmeter.v1.GetRunRequest\x1a\x1b.vosmeter.v1.GetRunResponse\x12M\n\nReleaseRun\x12\x1e.vosmeter.v1.ReleaseRunRequest\x1a\x1f.vosmeter.v1.ReleaseRunResponse\x12_\n\x10ListRunSequences\x12$.vosmeter.v1.ListRunSequencesRequest\x1a%.vosmeter.v1.ListRunSequencesResponse\x12G\n\x08ListRuns\x12\x1c.vosmeter.v1.ListRunsRequest\x1a\x1d.vosmeter.v1.ListRunsResponse\x12J\n\tDeleteRun\x12\x1d.vosmeter.v1.DeleteRunRequest\x1a\x1e.vosmeter.v1.DeleteRunResponse\x12Y\n\x0eGetLeaderboard\x12\".vosmeter.v1.GetLeaderboardRequest\x1a#.vosmeter.v1.GetLeaderboardResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -31,47 +31,47 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _globals['_RUN']._serialized_start=162
   _globals['_RUN']._serialized_end=453
   _globals['_RUNSUMMARY']._serialized_start=456
-  _globals['_RUNSUMMARY']._serialized_end=647
-  _globals['_RUNSUMMARY_BLENDSENTRY']._serialized_start=589
-  _globals['_RUNSUMMARY_BLENDSENTRY']._serialized_end=634
-  _globals['_RUNREFERENCE']._serialized_start=649
-  _globals['_RUNREFERENCE']._serialized_end=764
-  _globals['_GETSTOREREQUEST']._serialized_start=766
-  _globals['_GETSTOREREQUEST']._serialized_end=783
-  _globals['_GETSTORERESPONSE']._serialized_start=785
-  _globals['_GETSTORERESPONSE']._serialized_end=821
-  _globals['_OPENRUNREQUEST']._serialized_start=824
-  _globals['_OPENRUNREQUEST']._serialized_end=968
-  _globals['_OPENRUNRESPONSE']._serialized_start=970
-  _globals['_OPENRUNRESPONSE']._serialized_end=1018
-  _globals['_GETRUNREQUEST']._serialized_start=1020
-  _globals['_GETRUNREQUEST']._serialized_end=1075
-  _globals['_GETRUNRESPONSE']._serialized_start=1078
-  _globals['_GETRUNRESPONSE']._serialized_end=1313
-  _globals['_RELEASERUNREQUEST']._serialized_start=1315
-  _globals['_RELEASERUNREQUEST']._serialized_end=1374
-  _globals['_RELEASERUNRESPONSE']._serialized_start=1376
-  _globals['_RELEASERUNRESPONSE']._serialized_end=1427
-  _globals['_LISTRUNSEQUENCESREQUEST']._serialized_start=1429
-  _globals['_LISTRUNSEQUENCESREQUEST']._serialized_end=1514
-  _globals['_LISTRUNSEQUENCESRESPONSE']._serialized_start=1517
-  _globals['_LISTRUNSEQUENCESRESPONSE']._serialized_end=1743
-  _globals['_LISTRUNSEQUENCESRESPONSE_TAGSENTRY']._serialized_start=1681
-  _globals['_LISTRUNSEQUENCESRESPONSE_TAGSENTRY']._serialized_end=1743
-  _globals['_TAGS']._serialized_start=1745
-  _globals['_TAGS']._serialized_end=1765
-  _globals['_LISTRUNSREQUEST']._serialized_start=1767
-  _globals['_LISTRUNSREQUEST']._serialized_end=1874
-  _globals['_LISTRUNSRESPONSE']._serialized_start=1876
-  _globals['_LISTRUNSRESPONSE']._serialized_end=1951
-  _globals['_DELETERUNREQUEST']._serialized_start=1953
-  _globals['_DELETERUNREQUEST']._serialized_end=2011
-  _globals['_DELETERUNRESPONSE']._serialized_start=2013
-  _globals['_DELETERUNRESPONSE']._serialized_end=2032
-  _globals['_GETLEADERBOARDREQUEST']._serialized_start=2034
-  _globals['_GETLEADERBOARDREQUEST']._serialized_end=2140
-  _globals['_GETLEADERBOARDRESPONSE']._serialized_start=2142
-  _globals['_GETLEADERBOARDRESPONSE']._serialized_end=2198
-  _globals['_RUNSERVICE']._serialized_start=2201
-  _globals['_RUNSERVICE']._serialized_end=2839
+  _globals['_RUNSUMMARY']._serialized_end=728
+  _globals['_RUNSUMMARY_BLENDSENTRY']._serialized_start=670
+  _globals['_RUNSUMMARY_BLENDSENTRY']._serialized_end=715
+  _globals['_RUNREFERENCE']._serialized_start=730
+  _globals['_RUNREFERENCE']._serialized_end=845
+  _globals['_GETSTOREREQUEST']._serialized_start=847
+  _globals['_GETSTOREREQUEST']._serialized_end=864
+  _globals['_GETSTORERESPONSE']._serialized_start=866
+  _globals['_GETSTORERESPONSE']._serialized_end=902
+  _globals['_OPENRUNREQUEST']._serialized_start=905
+  _globals['_OPENRUNREQUEST']._serialized_end=1049
+  _globals['_OPENRUNRESPONSE']._serialized_start=1051
+  _globals['_OPENRUNRESPONSE']._serialized_end=1099
+  _globals['_GETRUNREQUEST']._serialized_start=1101
+  _globals['_GETRUNREQUEST']._serialized_end=1156
+  _globals['_GETRUNRESPONSE']._serialized_start=1159
+  _globals['_GETRUNRESPONSE']._serialized_end=1394
+  _globals['_RELEASERUNREQUEST']._serialized_start=1396
+  _globals['_RELEASERUNREQUEST']._serialized_end=1455
+  _globals['_RELEASERUNRESPONSE']._serialized_start=1457
+  _globals['_RELEASERUNRESPONSE']._serialized_end=1508
+  _globals['_LISTRUNSEQUENCESREQUEST']._serialized_start=1510
+  _globals['_LISTRUNSEQUENCESREQUEST']._serialized_end=1595
+  _globals['_LISTRUNSEQUENCESRESPONSE']._serialized_start=1598
+  _globals['_LISTRUNSEQUENCESRESPONSE']._serialized_end=1824
+  _globals['_LISTRUNSEQUENCESRESPONSE_TAGSENTRY']._serialized_start=1762
+  _globals['_LISTRUNSEQUENCESRESPONSE_TAGSENTRY']._serialized_end=1824
+  _globals['_TAGS']._serialized_start=1826
+  _globals['_TAGS']._serialized_end=1846
+  _globals['_LISTRUNSREQUEST']._serialized_start=1848
+  _globals['_LISTRUNSREQUEST']._serialized_end=1955
+  _globals['_LISTRUNSRESPONSE']._serialized_start=1957
+  _globals['_LISTRUNSRESPONSE']._serialized_end=2032
+  _globals['_DELETERUNREQUEST']._serialized_start=2034
+  _globals['_DELETERUNREQUEST']._serialized_end=2092
+  _globals['_DELETERUNRESPONSE']._serialized_start=2094
+  _globals['_DELETERUNRESPONSE']._serialized_end=2113
+  _globals['_GETLEADERBOARDREQUEST']._serialized_start=2115
+  _globals['_GETLEADERBOARDREQUEST']._serialized_end=2221
+  _globals['_GETLEADERBOARDRESPONSE']._serialized_start=2223
+  _globals['_GETLEADERBOARDRESPONSE']._serialized_end=2279
+  _globals['_RUNSERVICE']._serialized_start=2282
+  _globals['_RUNSERVICE']._serialized_end=2920
 # @@protoc_insertion_point(module_scope)

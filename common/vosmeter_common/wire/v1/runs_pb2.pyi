@@ -37,7 +37,7 @@ class Run(_message.Message):
     def __init__(self, id: _Optional[str] = ..., store_id: _Optional[str] = ..., name: _Optional[str] = ..., team: _Optional[str] = ..., dataset: _Optional[str] = ..., protocol: _Optional[str] = ..., measures: _Optional[_Iterable[_Union[_scorer_pb2.Measure, str]]] = ..., hidden: bool = ..., create_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., sequence_count: _Optional[int] = ..., stored_count: _Optional[int] = ..., summary: _Optional[_Union[RunSummary, _Mapping]] = ...) -> None: ...
 
 class RunSummary(_message.Message):
-    __slots__ = ("measures", "blends", "t_of_all")
+    __slots__ = ("measures", "blends", "t_of_all", "figures", "groups")
     class BlendsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -48,10 +48,14 @@ class RunSummary(_message.Message):
     MEASURES_FIELD_NUMBER: _ClassVar[int]
     BLENDS_FIELD_NUMBER: _ClassVar[int]
     T_OF_ALL_FIELD_NUMBER: _ClassVar[int]
+    FIGURES_FIELD_NUMBER: _ClassVar[int]
+    GROUPS_FIELD_NUMBER: _ClassVar[int]
     measures: _containers.RepeatedCompositeFieldContainer[_results_pb2.Statistics]
     blends: _containers.ScalarMap[str, float]
     t_of_all: float
-    def __init__(self, measures: _Optional[_Iterable[_Union[_results_pb2.Statistics, _Mapping]]] = ..., blends: _Optional[_Mapping[str, float]] = ..., t_of_all: _Optional[float] = ...) -> None: ...
+    figures: _containers.RepeatedCompositeFieldContainer[_results_pb2.Figure]
+    groups: _containers.RepeatedCompositeFieldContainer[_results_pb2.GroupSummary]
+    def __init__(self, measures: _Optional[_Iterable[_Union[_results_pb2.Statistics, _Mapping]]] = ..., blends: _Optional[_Mapping[str, float]] = ..., t_of_all: _Optional[float] = ..., figures: _Optional[_Iterable[_Union[_results_pb2.Figure, _Mapping]]] = ..., groups: _Optional[_Iterable[_Union[_results_pb2.GroupSummary, _Mapping]]] = ...) -> None: ...
 
 class RunReference(_message.Message):
     __slots__ = ("id", "name", "team", "store_id")

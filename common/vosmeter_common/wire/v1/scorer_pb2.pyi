@@ -40,7 +40,7 @@ class ScoreSequenceResponse(_message.Message):
     def __init__(self, scores: _Optional[_Union[ScoreBatch, _Mapping]] = ..., summary: _Optional[_Union[Summary, _Mapping]] = ..., problems: _Optional[_Union[ProblemList, _Mapping]] = ...) -> None: ...
 
 class SequenceConfig(_message.Message):
-    __slots__ = ("name", "protocol", "measures", "frames", "tolerance", "objects", "object_frames", "labelled", "summary_only", "list_problems", "flicker", "dataset", "run")
+    __slots__ = ("name", "protocol", "measures", "frames", "tolerance", "objects", "object_frames", "labelled", "summary_only", "list_problems", "flicker", "dataset", "run", "video", "descriptions")
     class ObjectFramesEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -48,6 +48,13 @@ class SequenceConfig(_message.Message):
         key: int
         value: FrameNumbers
         def __init__(self, key: _Optional[int] = ..., value: _Optional[_Union[FrameNumbers, _Mapping]] = ...) -> None: ...
+    class DescriptionsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: int
+        value: _results_pb2.ObjectDescription
+        def __init__(self, key: _Optional[int] = ..., value: _Optional[_Union[_results_pb2.ObjectDescription, _Mapping]] = ...) -> None: ...
     NAME_FIELD_NUMBER: _ClassVar[int]
     PROTOCOL_FIELD_NUMBER: _ClassVar[int]
     MEASURES_FIELD_NUMBER: _ClassVar[int]
@@ -61,6 +68,8 @@ class SequenceConfig(_message.Message):
     FLICKER_FIELD_NUMBER: _ClassVar[int]
     DATASET_FIELD_NUMBER: _ClassVar[int]
     RUN_FIELD_NUMBER: _ClassVar[int]
+    VIDEO_FIELD_NUMBER: _ClassVar[int]
+    DESCRIPTIONS_FIELD_NUMBER: _ClassVar[int]
     name: str
     protocol: str
     measures: _containers.RepeatedScalarFieldContainer[Measure]
@@ -74,7 +83,9 @@ class SequenceConfig(_message.Message):
     flicker: FlickerConfig
     dataset: str
     run: RunBinding
-    def __init__(self, name: _Optional[str] = ..., protocol: _Optional[str] = ..., measures: _Optional[_Iterable[_Union[Measure, str]]] = ..., frames: _Optional[_Iterable[int]] = ..., tolerance: _Optional[float] = ..., objects: _Optional[_Iterable[int]] = ..., object_frames: _Optional[_Mapping[int, FrameNumbers]] = ..., labelled: bool = ..., summary_only: bool = ..., list_problems: bool = ..., flicker: _Optional[_Union[FlickerConfig, _Mapping]] = ..., dataset: _Optional[str] = ..., run: _Optional[_Union[RunBinding, _Mapping]] = ...) -> None: ...
+    video: str
+    descriptions: _containers.MessageMap[int, _results_pb2.ObjectDescription]
+    def __init__(self, name: _Optional[str] = ..., protocol: _Optional[str] = ..., measures: _Optional[_Iterable[_Union[Measure, str]]] = ..., frames: _Optional[_Iterable[int]] = ..., tolerance: _Optional[float] = ..., objects: _Optional[_Iterable[int]] = ..., object_frames: _Optional[_Mapping[int, FrameNumbers]] = ..., labelled: bool = ..., summary_only: bool = ..., list_problems: bool = ..., flicker: _Optional[_Union[FlickerConfig, _Mapping]] = ..., dataset: _Optional[str] = ..., run: _Optional[_Union[RunBinding, _Mapping]] = ..., video: _Optional[str] = ..., descriptions: _Optional[_Mapping[int, _results_pb2.ObjectDescription]] = ...) -> None: ...
 
 class FrameNumbers(_message.Message):
     __slots__ = ("frames",)

@@ -9,7 +9,7 @@ class ScorerServiceStub(object):
     """Scores video object segmentation.
 
     Every refusal carries a machine-readable reason in the trailing metadata
-    "vosmeter-reason" (docs/protocol.md lists them), and a text that names the
+    "vosmeter-reason" (docs/grpc.md lists them), and a text that names the
     sequence, the frame and the cause. It ends that call alone.
     """
 
@@ -30,7 +30,7 @@ class ScorerServiceServicer(object):
     """Scores video object segmentation.
 
     Every refusal carries a machine-readable reason in the trailing metadata
-    "vosmeter-reason" (docs/protocol.md lists them), and a text that names the
+    "vosmeter-reason" (docs/grpc.md lists them), and a text that names the
     sequence, the frame and the cause. It ends that call alone.
     """
 
@@ -71,7 +71,7 @@ class ScorerService(object):
     """Scores video object segmentation.
 
     Every refusal carries a machine-readable reason in the trailing metadata
-    "vosmeter-reason" (docs/protocol.md lists them), and a text that names the
+    "vosmeter-reason" (docs/grpc.md lists them), and a text that names the
     sequence, the frame and the cause. It ends that call alone.
     """
 

@@ -1,0 +1,51 @@
+"""A ground truth's files, as protocols are shown them."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+from vosmeter_common.datasets import peek
+from vosmeter_common.datasets.dataset import Dataset
+from vosmeter_common.datasets.sequences import SequenceFiles
+from vosmeter_common.datasets.sets import text_lines
+from vosmeter_common.datasets.tree import name_of
+from vosmeter_common.protocols.units import ImageSet, Metadata, TruthListing
+
+
+@dataclass(frozen=True)
+class FileListing(TruthListing):
+    """The listing of some of a data set's videos."""
+
+    dataset: Dataset
+    videos: Collection[str] = ()
+    metadata: Sequence[Metadata] = ()
+    predicted_folders: Collection[str] = ()
+    image_set: ImageSet | None = None
+    may_be_binary: bool = True
+
+    def is_below(self, folder_name: str | None) -> bool:
+        return any(name_of(home) == folder_name for home in self.dataset.homes)
+
+    def first_file(self, video: str) -> str:
+        files = self.dataset.sequences[video]
+        return name_of(files.path_of(files.frames[0])) if files.frames else ""
+
+    def object_folders(self, video: str) -> Collection[int]:
+        files = self.dataset.sequences.get(video)
+        return files.object_frames if files else ()
+
+    def looks_binary(self) -> bool:
+        masks = [self.dataset.sequences[name] for name in self.videos]
+        return bool(masks) and self.may_be_binary and is_binary(masks, throughout=False)
+
+    def find(self, *names: str) -> str | None:
+        return self.dataset.beside(*names)
+
+    def lines(self, name: str) -> list[str] | None:
+        path, tree = self.find(name), self.dataset.tree
+        return text_lines(tree.read(path), path) if path and tree else None
+
+
+def is_binary(sequences: Iterable[SequenceFiles], *, throughout: bool) -> bool:
+    """Whether the masks hold no value but 0 and 255: all of them, or a few of each sequence."""
+    frames = (values for files in sequences for values in peek.values_in(files, throughout=throughout))
+    return all(values in ([], [255]) for values in frames)
