@@ -10,14 +10,11 @@ COPY . .
 # Without an index, this fails if the lock file lacks anything that the package needs.
 RUN /opt/uv/bin/uv build --wheel --out-dir dist \
     && /opt/uv/bin/uv pip install --no-index "$(echo dist/*.whl)[vision,postgres]"
-# The demo compiles every kernel. They serve any processor like the builder's; another compiles at start.
-RUN VOSMETER_CACHE_DIR=/opt/vosmeter/kernels /opt/vosmeter/bin/vosmeter demo
 
 FROM python:3.11-slim-bookworm
 COPY --from=build /opt/vosmeter /opt/vosmeter
 RUN install -d -o 10001 -g 10001 /var/lib/vosmeter
 ENV PATH=/opt/vosmeter/bin:$PATH \
-    VOSMETER_CACHE_DIR=/opt/vosmeter/kernels \
     VOSMETER_LISTEN=0.0.0.0:50051 \
     VOSMETER_METRICS=0.0.0.0:9464 \
     XDG_DATA_HOME=/var/lib

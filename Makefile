@@ -12,9 +12,9 @@ demo: .venv/plain
 test: kernels
 	$(BIN)/pytest -n auto --dist loadfile $(ARGS)
 
-# The demo compiles every kernel, which the tests' processes would otherwise each do at the same time.
+# A kernel is also built at its first call, but this uses every core.
 kernels: .venv/dev
-	$(BIN)/vosmeter demo > .venv/demo.log 2>&1 || { cat .venv/demo.log; exit 1; }
+	$(BIN)/python tools/build_kernels.py
 
 test-oldest: .venv/dev
 	$(call test_versions,.venv-oldest,$(OLDEST_PYTHON),lowest-direct)
@@ -28,7 +28,6 @@ define test_versions
 	$(BIN)/uv pip install --quiet --python $1 --resolution $3 --editable '.[vision,postgres]'
 	$(BIN)/uv pip freeze --python $1 --exclude-editable > $1/versions.txt
 	$(BIN)/uv pip install --quiet --python $1 --constraints $1/versions.txt --editable '.[test]'
-	$1/bin/vosmeter demo > $1/demo.log 2>&1 || { cat $1/demo.log; exit 1; }
 	$1/bin/pytest -n auto --dist loadfile --ignore tests/deploy $(ARGS)
 endef
 

@@ -13,12 +13,10 @@ from packaging.requirements import Requirement
 
 import vosmeter
 from tests.deploy import replay
-from tests.support.programs import DEPLOY, only_in_ci
+from tests.support.programs import DEPLOY, ROOT, only_in_ci
 from tests.support.servers import eventually
 from vosmeter.clips import Clip
-from vosmeter_common.native import cache
 
-KERNELS = "/opt/vosmeter/kernels"
 SERVER = ("--server", "127.0.0.1:50051")
 
 
@@ -36,8 +34,8 @@ def test_the_lock_file_pins_all_that_the_image_needs_and_names_no_source():
 @pytest.fixture(scope="module")
 def image():
     def spare_the_compile(stage, script):
-        if KERNELS in script and cache._folder().is_dir():
-            shutil.copytree(cache._folder(), stage.path(KERNELS))
+        if "uv build" in script:
+            shutil.copytree(ROOT / ".kernels", stage.path(".kernels"), ignore=shutil.ignore_patterns("zig"))
 
     # In memory if there is room: a disk can take as long to delete the stages as to build them.
     has_room = os.access("/dev/shm", os.W_OK) and shutil.disk_usage("/dev/shm").free > 4 * 2**30
@@ -77,19 +75,7 @@ def test_it_scores_without_root_and_with_nothing_writable_and_stops_on_sigterm(i
         os.kill(container.pid, signal.SIGTERM)
         assert container.process.wait(30) == 0
     messages = [json.loads(line)["message"] for line in log.read_text().splitlines()]
-    assert (messages[0], messages[-1]) == ("serving", "stopped")  # so nothing was compiled
-
-
-@only_in_ci
-def test_a_kernel_for_another_processor_is_compiled_at_start(image, tmp_path):
-    # One kernel stands for all, which would take half a minute.
-    foreign = shutil.copytree(image.path(KERNELS), tmp_path / "kernels")
-    for path in foreign.glob("tabulate_*"):
-        path.unlink()
-    with image.started(log := tmp_path / "log", "--ro-bind", foreign, KERNELS) as container:
-        wait_until_healthy(container, log)
-        assert "Compiling the scoring kernels" in log.read_text()
-        assert scores(container, "eval", "/data/truth", "/data/prediction") == expected(image)
+    assert (messages[0], messages[-1]) == ("serving", "stopped")
 
 
 @only_in_ci

@@ -1,11 +1,9 @@
-"""Numba kernels that start fast.
-
-Importing Numba and reading its own cache takes longer than scoring DAVIS does. So Numba only compiles: the
-machine code is cached as an object file, which later processes link and call without importing Numba.
+"""Kernels: Python functions that Numba compiles when the wheel is built, and that ctypes calls.
 
 A `@kernel` takes integers, floats and the C-contiguous arrays named here, writes its results into arrays
 that the caller gives, and returns one integer. It runs without the GIL, and may call helpers. Both make
-their arrays with `empty`, `zeros`, `ones`, `full` or `copy`; another way may fail to compile.
+their arrays with `empty`, `zeros`, `ones`, `full` or `copy`. They use no lists, dicts or strings, and of
+`math` only what is rounded alike everywhere: `sqrt`, `ceil` and `floor`. The build refuses the rest.
 """
 
 from vosmeter_common.native.arrays import (
@@ -24,8 +22,20 @@ from vosmeter_common.native.arrays import (
 )
 from vosmeter_common.native.bits import byte_changes, leading_zeros, popcount, trailing_zeros, word_at
 from vosmeter_common.native.foreign import call_c
-from vosmeter_common.native.kernels import Call, helper, kernel, load_kernels, reordering_helper
-from vosmeter_common.native.lanes import LANES, Lanes, bits_in, lanes_at, no_lanes, union_of
+from vosmeter_common.native.kernels import Call, helper, kernel, load_kernels
+from vosmeter_common.native.lanes import (
+    LANES,
+    Floats,
+    Lanes,
+    bits_in,
+    floats_at,
+    floats_of,
+    lanes_at,
+    larger_of,
+    no_lanes,
+    sum_of,
+    union_of,
+)
 from vosmeter_common.native.steps import Steps, alone, together
 
 __all__ = [
@@ -36,6 +46,7 @@ __all__ = [
     "Float32s",
     "Float64Table",
     "Float64s",
+    "Floats",
     "Int32Table",
     "Int32s",
     "Int64Table",
@@ -49,14 +60,17 @@ __all__ = [
     "bits_in",
     "byte_changes",
     "call_c",
+    "floats_at",
+    "floats_of",
     "helper",
     "kernel",
     "lanes_at",
+    "larger_of",
     "leading_zeros",
     "load_kernels",
     "no_lanes",
     "popcount",
-    "reordering_helper",
+    "sum_of",
     "together",
     "trailing_zeros",
     "union_of",

@@ -5,14 +5,18 @@ from typing import NamedTuple
 import numpy as np
 
 from vosmeter_common.native import (
+    LANES,
     Float32s,
     Float32Table,
     Int32s,
     Int32Table,
     UInt8Table,
     Words,
+    floats_at,
+    floats_of,
     helper,
-    reordering_helper,
+    larger_of,
+    sum_of,
     trailing_zeros,
 )
 from vosmeter_server.measures.temporal.shape_context import BINS
@@ -43,13 +47,14 @@ class Matrix(NamedTuple):
     sums: Float32s  # scratch, all 0 between calls
 
 
-@reordering_helper
+@helper
 def pair_cost(earlier: Float32Table, row: int, later: Float32Table, column: int) -> float:
-    total = np.float32(0)
-    for each in range(BINS):
-        g, h = earlier[row, each], later[column, each]
-        total += (g - h) * (g - h) / max(g + h, _TINY)
-    return float(total / 2)
+    """½ Σ (g − h)² / (g + h) over the bins of two samples' histograms: from 0 to 1."""
+    total = floats_of(np.float32(0))
+    for first in range(0, BINS, LANES):
+        g, h = floats_at(earlier, row, first), floats_at(later, column, first)
+        total += (g - h) * (g - h) / larger_of(g + h, floats_of(_TINY))
+    return float(sum_of(total) / 2)
 
 
 @helper

@@ -16,7 +16,6 @@ from vosmeter_common.native import (
     Int32Table,
     Words,
     helper,
-    reordering_helper,
     trailing_zeros,
 )
 
@@ -90,15 +89,19 @@ def _centred(samples: Float64Table, scale: float) -> tuple[Float32Table, float]:
     return points, largest
 
 
-@reordering_helper
+@helper
 def _mean_distance(points: Float32Table) -> float:
-    count, total = len(points[0]), 0.0
+    """Each point has a sum of its own, so that no sum's order depends on the width of a vector register."""
+    count = len(points[0])
+    sums = np.zeros(count, np.float32)
     for p in range(count):
-        part = np.float32(0)
+        row, column = points[0, p], points[1, p]
         for q in range(p):
-            down, across = points[0, q] - points[0, p], points[1, q] - points[1, p]
-            part += np.sqrt(down * down + across * across)
-        total += float(part)
+            down, across = points[0, q] - row, points[1, q] - column
+            sums[q] += np.sqrt(down * down + across * across)
+    total = 0.0
+    for q in range(count):
+        total += float(sums[q])
     return 2 * total / (count * count)
 
 

@@ -1,4 +1,4 @@
-"""Compiles a kernel into an object file. Only this module and `instructions` import Numba."""
+"""Compiles a kernel with Numba, as far as LLVM IR that suits every target."""
 
 from collections.abc import Callable
 from typing import Any
@@ -10,16 +10,20 @@ from llvmlite import ir
 from numba import types
 from numba.extending import register_jitable
 
+from vosmeter_build.fingerprint import with_helpers
+from vosmeter_build.instructions import WORD, define
+from vosmeter_build.runtime import runtime_module
 from vosmeter_common.native.arrays import Layout
-from vosmeter_common.native.instructions import WORD, define
-from vosmeter_common.native.kernels import ANSWER_OFFSET, HELPERS, Parameter, with_helpers
-from vosmeter_common.native.lanes import Lanes
+from vosmeter_common.native.kernels import Parameter, kernel
+from vosmeter_common.native.lanes import Floats, Lanes
 
-# In NumPy's C struct of an array, the data pointer follows the object header; the shape is two words on.
-_DATA = object.__basicsize__ // np.dtype(np.intp).itemsize
-_SHAPE = _DATA + 2
+# Numba would optimise each helper anew in each of its callers, and for this machine's processor.
+numba.config.OPT = numba.config._OptLevel(0)
+
+# The words of NumPy's C struct of an array, counted from the end of the object's header.
+_DATA, _SHAPE = 0, 2
 _MAKERS = {"empty", "zeros", "full", "ones", "copy"}
-_SCALARS = (None, bool, int, float, np.float32, np.uint64, Lanes)
+_SCALARS = (None, bool, int, float, np.float32, np.uint64, Lanes, Floats)
 _registered: set[Callable[..., Any]] = set()
 
 
@@ -49,8 +53,8 @@ def _argument(index: int, parameter: Parameter) -> str:
     return f"carray(words[{index}][{_DATA}], ({shape}), np.{parameter.dtype})"
 
 
-def _entry_point(function: Callable[..., Any], parameters: list[Parameter]) -> Any:
-    """A C function of a call's words. It takes arrays as the objects they are, so Python unpacks none."""
+def _of_words(function: Callable[..., Any], parameters: list[Parameter]) -> Any:
+    """The kernel as a function of a call's words. It takes arrays as objects, so Python unpacks none."""
     arguments = ", ".join(_argument(index, each) for index, each in enumerate(parameters, start=1))
     scope = {
         "function": function,
@@ -60,32 +64,32 @@ def _entry_point(function: Callable[..., Any], parameters: list[Parameter]) -> A
         "np": np,
         "__name__": function.__module__,
     }
-    exec(f"def entry(words): return {ANSWER_OFFSET} + function({arguments})", scope)
+    exec(f"def entry(words): return function({arguments})", scope)
     signature = types.int64(types.CPointer(_POINTER))
-    return numba.cfunc(signature, error_model="numpy")(scope["entry"])
+    options = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    (compiled,) = numba.njit(signature, **options)(scope["entry"]).overloads.values()
+    return compiled
 
 
 def _needs_runtime(function: Callable[..., Any]) -> bool:
-    """Whether it may come to own an array. The others count no references, each an atomic instruction."""
+    """Whether it may come to own an array. The others need count no references."""
     return any(
         _MAKERS.intersection(each.__code__.co_names) or each.__annotations__["return"] not in _SCALARS
         for each in with_helpers(function)
     )
 
 
-def compile_object(
-    function: Callable[..., Any], parameters: list[Parameter], symbol: str, machine: Any
-) -> bytes:
-    """Machine code that exports the kernel as `symbol`, and nothing else."""
-    for each, options in {**HELPERS, function: {}}.items():
+def compile_kernel(compiled: kernel[...]) -> bytes:
+    """LLVM bitcode that exports the kernel under its symbol, and nothing else."""
+    for each in with_helpers(compiled.function):
         if each not in _registered:
-            register_jitable(error_model="numpy", _nrt=_needs_runtime(each), **options)(each)
+            register_jitable(error_model="numpy", _nrt=_needs_runtime(each))(each)
             _registered.add(each)
-    entry = _entry_point(function, parameters)
-    module = llvm.parse_assembly(entry.inspect_llvm())
+    entry = _of_words(compiled.function, compiled.parameters)
+    module = llvm.parse_assembly(entry.library.get_llvm_str())
+    runtime = llvm.parse_assembly(str(runtime_module(compiled.symbol, entry.fndesc.mangled_name)))
+    module.link_in(runtime)
     for definition in (*module.functions, *module.global_variables):
-        if definition.name == entry.native_name:
-            definition.name = symbol
-        elif not definition.is_declaration:
+        if not definition.is_declaration and definition.name != compiled.symbol:
             definition.linkage = "internal"
-    return bytes(machine.emit_object(module))
+    return bytes(module.as_bitcode())
