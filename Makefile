@@ -3,8 +3,9 @@ BIN := .venv/bin
 STUBS_OUT ?= common
 OLDEST_PYTHON ?= 3.10
 NEWEST_PYTHON ?= 3.14
+PLATFORMS ?= linux-x86_64 linux-aarch64 win32-amd64 darwin-arm64
 
-.PHONY: demo test test-oldest test-newest fuzz soak kernels lint bench stubs check-stubs lock
+.PHONY: demo test test-oldest test-newest fuzz soak kernels wheels test-platforms test-image lint bench stubs check-stubs lock
 
 demo: .venv/plain
 	$(BIN)/vosmeter demo
@@ -47,9 +48,16 @@ lint: .venv/dev
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/buf lint protos
 
+wheels: .venv/dev
+	rm -rf dist
+	for platform in $(PLATFORMS); do VOSMETER_PLATFORM=$$platform $(BIN)/python -m hatchling build -t wheel || exit; done
+
+# As users have it: from the wheel, with no Numba. The benchmarks take their servers from the tests' helpers.
 bench: .venv/dev .venv-rival/ready
-	$(BIN)/python -m compileall -q client common server
-	$(BIN)/python -m benchmarks --rival .venv-rival/bin/python $(ARGS)
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-bench
+	$(BIN)/python -m hatchling build -t wheel -d .venv-bench
+	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv-bench "$$(echo .venv-bench/*.whl)[vision]" pytest
+	.venv-bench/bin/python -m benchmarks --rival .venv-rival/bin/python $(ARGS)
 
 # Python's module names follow the import paths, so protoc sees a copy with the package's own.
 stubs: .venv-stubs/ready

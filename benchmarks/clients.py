@@ -70,6 +70,15 @@ def _hosted(client: vosmeter.Client, masks: Input) -> None:
     stream_pairs(client, pairs)
 
 
+def through_server(masks: Input, address: str, repeats: str) -> list[timing.Cost]:
+    """Each try's cost of J and F from files."""
+    with vosmeter.connect(address) as client:
+        job = functools.partial(
+            vosmeter.evaluate, masks.truth, masks.prediction, measures="J,F", client=client
+        )
+        return [timing.call(job) for _ in range(int(repeats))]
+
+
 def interfaces(masks: Input, address: str, repeats: str) -> dict[str, timing.Cost]:
     arrays, client, asynchronous = _arrays(masks), vosmeter.connect(address), vosmeter.aio.connect(address)
     prediction, truth = (
@@ -131,8 +140,8 @@ def _score(
 
 
 def throughput(masks: Input, address: str, repeats: str) -> dict[int, float]:
-    """Frames a second of J and F over 256 sequences, by how many of them are open at once."""
-    sequences = list(itertools.islice(itertools.cycle(_encoded(masks)), 256))
+    """Frames a second of J and F over 256 sequences of 20 frames, by how many are open at once."""
+    sequences = list(itertools.islice(itertools.cycle(each[:20] for each in _encoded(masks)), 256))
     with vosmeter.connect(address) as client:
         jobs = {count: functools.partial(_score, client, sequences, count) for count in (4, 16, 64, 256)}
         seconds = timing.in_turns(jobs, int(repeats))

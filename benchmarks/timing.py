@@ -13,55 +13,54 @@ from typing import Any, NamedTuple, TypeVar
 
 Name = TypeVar("Name")
 VOSMETER = str(Path(sys.executable).with_name("vosmeter"))
-_RIVAL = """
-import sys
-from vos_benchmark.benchmark import benchmark
-benchmark([sys.argv[1]], [sys.argv[2]], num_processes=2, verbose=False)
+# A process's peak memory counts its parent's until it starts, so a bare Python starts and times each command.
+_LAUNCHER = """
+import os, sys, time
+started = time.perf_counter()
+child = os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=[(os.POSIX_SPAWN_DUP2, 2, 1)])
+_, status, usage = os.wait4(child, 0)
+print(time.perf_counter() - started, usage.ru_maxrss / 1024)
+sys.exit(status != 0)
 """
 
 
 class Cost(NamedTuple):
+    """Wall time, and peak memory."""
+
     seconds: float
     mib: float
 
 
 def median_of(measure: Callable[[], Cost], repeats: int) -> Cost:
-    """A job that takes over two seconds runs once."""
+    """The typical cost of several tries. A job that takes over a second runs once."""
     costs = [measure()]
-    costs += [measure() for _ in range(repeats - 1 if costs[0].seconds < 2 else 0)]
+    costs += [measure() for _ in range(repeats - 1 if costs[0].seconds < 1 else 0)]
     return typical(costs)
 
 
 def typical(costs: Sequence[Cost]) -> Cost:
+    """The median time, and the highest peak."""
     return Cost(statistics.median(each.seconds for each in costs), max(each.mib for each in costs))
 
 
 def process(*command: object, env: dict[str, str] | None = None) -> Cost:
+    """The cost of a whole process, which must succeed."""
+    launcher = [sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)]
     with tempfile.TemporaryFile() as output:
-        started = time.perf_counter()
-        child = subprocess.Popen(
-            list(map(str, command)), stdout=output, stderr=output, env=os.environ | (env or {})
-        )
-        _, status, usage = os.wait4(child.pid, 0)
-        seconds = time.perf_counter() - started
-        child.returncode = status
-        output.seek(0)
-        if status:
-            raise SystemExit(f"{command} failed:\n{output.read().decode()}")
-    return Cost(seconds, usage.ru_maxrss / 1024)
+        done = subprocess.run(launcher, stdout=subprocess.PIPE, stderr=output, env=os.environ | (env or {}))
+        if done.returncode:
+            output.seek(0)
+            raise RuntimeError(f"{command} failed:\n{output.read().decode()}")
+    return Cost(*map(float, done.stdout.split()))
 
 
 def command(repeats: int, *arguments: object) -> Cost:
+    """The typical cost of `vosmeter` with these arguments."""
     return median_of(lambda: process(VOSMETER, *arguments), repeats)
 
 
-def rival(python: str, truth: Path, prediction: Path) -> Cost:
-    cost = process(python, "-c", _RIVAL, truth, prediction)
-    (prediction / "results.csv").unlink()
-    return cost
-
-
 def memory_mib(field: str, process_id: int | str = "self") -> float:
+    """A field of the process's status, such as `VmHWM`."""
     lines = Path(f"/proc/{process_id}/status").read_text().splitlines()
     return next(int(line.split()[1]) for line in lines if line.startswith(field)) / 1024
 

@@ -1,4 +1,4 @@
-"""The figures that are no cell of the matrix: latency, scaling, file forms and start-up."""
+"""The figures that are no cell of the matrix: latency, scaling and file forms."""
 
 import functools
 import shutil
@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from benchmarks import inputs, timing
+from benchmarks.bench import Bench, table
 from benchmarks.inputs import Input
 from tests.support.data import DATA
 from tests.support.servers import Server
@@ -14,17 +15,18 @@ from tests.support.servers import Server
 Rows = Iterator[tuple[str, str]]
 
 
-def rows(folder: Path, seed: int, repeats: int) -> Rows:
-    masks = inputs.davis(folder / "details", seed)
+def run(bench: Bench) -> Iterator[str]:
+    """One table, on DAVIS unless a row says otherwise."""
+    yield table(("", ""), _rows(bench.davis, bench.folder, bench.seed, bench.repeats))
+
+
+def _rows(masks: Input, folder: Path, seed: int, repeats: int) -> Rows:
     yield from _streams(masks, repeats)
     yield from _scaling(masks, folder, seed, repeats)
     large = inputs.full_resolution(folder / "details", seed)
     seconds, pairs = timing.in_client("t_per_pair", large.truth, large.prediction)
     yield "T on 4K masks, one worker", f"{1e3 * seconds:.1f} ms a pair, over {pairs} pairs"
     yield from _forms(masks, folder, repeats)
-    yield "`vosmeter --help`", f"{timing.command(repeats, '--help').seconds:.2f} s"
-    cold = timing.process(timing.VOSMETER, "demo", env={"VOSMETER_CACHE_DIR": str(folder / "kernels")})
-    yield "compiling every kernel", f"{cold.seconds - timing.command(1, 'demo').seconds:.0f} s"
 
 
 def _against_first(repeats: int, inputs_by_name: Mapping[str, Sequence[object]]) -> Rows:
@@ -58,7 +60,7 @@ def _streams(masks: Input, repeats: int) -> Rows:
 
 def _scaling(masks: Input, folder: Path, seed: int, repeats: int) -> Rows:
     for measures in ("J,F", "J,F,T"):
-        gains = timing.in_client("second_worker", masks.truth, masks.prediction, measures, 3 * repeats)
+        gains = timing.in_client("second_worker", masks.truth, masks.prediction, measures, repeats)
         for source, (fastest, median) in gains.items():
             yield (
                 f"two workers against one, {measures} {source}",
