@@ -2,9 +2,11 @@
 
 import re
 import runpy
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
+from PIL import Image
 
 import vosmeter
 from tests.support.programs import ROOT, replaced
@@ -91,3 +93,12 @@ def test_every_link_leads_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+
+
+def test_the_report_page(tmp_path, expected):
+    replace(CLIP, error=0.3).save("DAVIS/Annotations/480p", "main")
+    (tmp_path / "main.json").write_text(vosmeter.evaluate("DAVIS", "main").to_json())
+    names = names_after(code_of("docs/report.md"))
+    assert names.figure.size == Image.open("figure.png").size
+    assert 'id="masks-1"' in (tmp_path / "change.html").read_text("utf-8")
+    assert (tmp_path / "clip.mp4").exists()

@@ -10,6 +10,7 @@ from vosmeter.reports.comparison import Comparison, compare
 from vosmeter.reports.correlation import correlations
 from vosmeter.reports.html.report import write_report
 from vosmeter.reports.methods import method_table
+from vosmeter.reports.render.rendering import render
 from vosmeter_common.errors import (
     AbandonedError,
     AuthenticationError,
@@ -73,5 +74,6 @@ __all__ = [
     "evaluate",
     "flicker",
     "method_table",
+    "render",
     "write_report",
 ]

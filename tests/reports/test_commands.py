@@ -86,4 +86,7 @@ def test_stored_runs_are_compared_and_reported_like_files(folder):
     from_files = vosmeter.compare(folder / "good.json", folder / "spoiled.json").to_dict()
     assert stored == json.loads(json.dumps(from_files)) | {"regressions": {}}
     assert "No pictures" in bare.stderr
-    assert [(folder / f"{name}.html").read_text().count("<figure ") for name in ("bare", "full")] == [0, 12]
+    assert [(folder / f"{name}.html").read_text().count('id="masks-0"') for name in ("bare", "full")] == [
+        0,
+        1,
+    ]

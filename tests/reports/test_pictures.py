@@ -1,17 +1,13 @@
 """The pictures show the pixels that were scored. Each is checked against its frame's J as it is drawn."""
 
-import base64
-import io
-import re
-
 import numpy as np
 import pytest
-from PIL import Image
 
 import vosmeter
 from tests.files.writing import encoded, rgb, save
+from tests.reports.contents import Contents
 from tests.reports.results import result, sequence
-from vosmeter.reports.html.worst import worst_frames
+from tests.support.cli import run_cli
 from vosmeter_common.protocols import PROTOCOLS
 
 
@@ -21,23 +17,17 @@ def band(left, right, value=1, *, height=28, width=56):
     return labels
 
 
-def letter(red, _green, blue):
-    if abs(red - blue) > 80:
-        return "e" if red > blue else "m"
-    return "b" if red > 140 else "v" if red > 50 else "."
-
-
 @pytest.fixture
 def shown(tmp_path):
-    """The first picture from left to right, in 7 letters: missed, both, extra, video, or a dot."""
+    """The first object's opening frame from left to right, in 7 letters: missed, both, extra, or a dot."""
 
     def shown(scored, **masks):
         vosmeter.write_report(scored, tmp_path / "report.html", **masks)
-        found = re.search(r'<img src="data:image/jpeg;base64,(.*?)"', (tmp_path / "report.html").read_text())
-        if found is None:
+        page = Contents(tmp_path / "report.html")
+        if "masks-0" not in page.blocks:
             return None
-        picture = Image.open(io.BytesIO(base64.b64decode(found[1])))
-        return "".join(letter(*picture.getpixel((40 + 80 * step, 140))) for step in range(7))
+        truth, prediction = page.masks(0)[page.objects[0]["opening"]]
+        return "".join(".meb"[each] for each in (truth + 2 * prediction)[14, 4::8])
 
     return shown
 
@@ -99,7 +89,8 @@ def test_recorded_files_are_converted_again_and_drawn_over_the_video(shown, tmp_
     save(tmp_path / "set/JPEGImages/clip", video, lambda frame: encoded(frame, "JPEG"), "{:05d}.jpg")
     prediction = save(tmp_path / "small", {"clip": band(12, 20, height=14, width=28)}, encoded)
     scored = vosmeter.evaluate(truth, prediction, resize=True)
-    assert shown(scored, resize=True) == "vmmbevv"
+    assert shown(scored, resize=True) == ".mmbe.."
+    assert Contents(tmp_path / "report.html").blocks["video-0"].keys() == {"1", "2"}
     assert shown(scored) is None
 
 
@@ -112,11 +103,101 @@ def test_masks_that_changed_since_are_never_pictured(shown, tmp_path):
         shown(scored, prediction=prediction)
 
 
-def test_every_sequence_gets_a_place_before_any_gets_two():
-    clips = [sequence(f"s{i:02d}", *[{"J": [0.9, i / 20, 0.8]}] * 2) for i in range(14)]
-    frames = worst_frames(result(*clips).objects)
-    assert [(each.object.sequence, each.number) for each in frames] == [(f"s{i:02d}", 2) for i in range(12)]
+def test_every_scored_frame_of_both_methods_is_carried_pixel_for_pixel(tmp_path):
+    """Noise has many runs a row, and steps that need both bytes. Under sav, A starts later than B."""
+    truth, a, b = np.random.default_rng(0).integers(3, size=(3, 70, 5, 700), dtype=np.uint8)
+    truth[:, :, 10:690] = truth[:4] = a[:4] = b[40] = 0
+    masks = {"truth": truth, "prediction": b, "baseline_prediction": a}
+    results = [vosmeter.evaluate(truth, each, "sav", measures="J") for each in (a, b)]
+    vosmeter.write_report(results[1], tmp_path / "report.html", baseline=results[0], **masks)
+    page = Contents(tmp_path / "report.html")
+    for index, each in enumerate(page.objects):
+        assert np.array_equal(page.masks(index), np.stack([truth, a, b], axis=1)[1:-1] == each["id"])
+        assert [values["J"].count(None) for values in each["values"]] == [3, 0]
 
 
-def test_with_t_alone_the_highest_is_the_worst():
-    assert worst_frames(result(sequence("a", {"T": [0.1, 0.7, 0.2]})).objects)[0].number == 2
+@pytest.fixture
+def noisy(tmp_path):
+    """A result whose masks and videos are noise, so that they are most of its page. The last is the worst."""
+    rng = np.random.default_rng(0)
+    truth = rng.random((66, 100, 100)) < 0.05
+    save(tmp_path / "set/Annotations", dict.fromkeys("abc", truth), encoded)
+    errors = {
+        name: truth ^ (rng.random(truth.shape) < share)
+        for name, share in zip("abc", (0.01, 0.02, 0.03), strict=True)
+    }
+    save(
+        tmp_path / "video",
+        dict.fromkeys("abc", rng.integers(255, size=(66, 100, 100, 3), dtype=np.uint8)),
+        lambda frame: encoded(frame, "JPEG"),
+        "{:05d}.jpg",
+    )
+    return vosmeter.evaluate(tmp_path / "set", save(tmp_path / "masks", errors, encoded), measures="J")
+
+
+def test_past_the_budget_the_worst_objects_keep_their_pictures_and_the_page_says_so(noisy, tmp_path):
+    def written(megabytes, **options):
+        vosmeter.write_report(noisy, tmp_path / "report.html", max_megabytes=megabytes, **options)
+        page = Contents(tmp_path / "report.html")
+        assert len(page.text.encode()) < megabytes * 1e6
+        assert [each["sequence"] for each in page.objects] == ["c", "b", "a"]
+        return page, [sum(map(bool, page.blocks.get(f"masks-{index}", ()))) for index in range(3)]
+
+    page, chunks = written(5)
+    assert chunks == [2, 2, 2] and "To stay under" not in page.text
+    chunk = len(page.blocks["masks-0"][0]) / 1e6
+    page, chunks = written(len(page.text) / 1e6 + 0.05 - 2.5 * chunk)
+    assert chunks == [2, 1, 0]
+    assert "masks of the 1 worst of the 3 objects, and some of the next" in page.text
+    page, chunks = written(9 * chunk + 0.15, video=tmp_path / "video")
+    assert chunks == [2, 2, 2] and "of the videos&#39; frames" in page.text
+    counts = [len(page.blocks[f"video-{each['video']}"]) for each in page.objects]
+    assert counts[0] > counts[2] == 1
+
+
+def opening(tmp_path, *methods):
+    scored, *baseline = [result(sequence("a", each)) for each in reversed(methods)]
+    vosmeter.write_report(scored, tmp_path / "report.html", baseline=next(iter(baseline), None))
+    (only,) = Contents(tmp_path / "report.html").objects
+    return only["frames"][only["opening"]]
+
+
+def test_an_object_opens_where_it_starts_to_fail_or_where_two_methods_differ_most(tmp_path):
+    assert opening(tmp_path, {"J": [0.9, 0.8, 0.3, 0.1, 0.0, 0.9]}) == 3
+    assert opening(tmp_path, {"T": [0.1, 0.7, 0.2]}) == 2
+    assert opening(tmp_path, {"J": [0.9, 0.9, 0.2, 0.9]}, {"J": [0.6, 0.4, 0.8, 0.6]}) == 2
+
+
+def test_an_object_does_not_open_on_a_speck(tmp_path):
+    truth = np.concatenate([band(8, 32)] * 2)
+    prediction = truth.copy()
+    truth[2] = prediction[2] = prediction[5] = 0
+    truth[2, 0, 0] = 1
+    vosmeter.write_report(
+        vosmeter.evaluate(truth, prediction), tmp_path / "r.html", truth=truth, prediction=prediction
+    )
+    (only,) = Contents(tmp_path / "r.html").objects
+    assert only["frames"][only["opening"]] == 5
+
+
+@pytest.mark.parametrize("home", ["/home/ada l/private", "C:/Users/ada l/private", "//host/ada l/private"])
+def test_no_page_gives_away_a_folder(tmp_path, home):
+    places = {"truth": f"{home}/DAVIS/Annotations/480p", "prediction": f"{home}/runs/exp7.zip"}
+    scored = result(sequence("a", {"J": 0.5}), warnings=(f"{home}/DAVIS/meta.json is odd",), **places)
+    for baseline in (None, scored):
+        vosmeter.write_report(scored, tmp_path / "report.html", baseline=baseline)
+        text = (tmp_path / "report.html").read_text("utf-8")
+        assert "ada l" not in text and "private" not in text
+        assert "Truth: DAVIS<" in text and "meta.json is odd" in text
+        assert baseline or "<h1>exp7</h1>" in text
+
+
+def test_a_report_never_replaces_its_result_or_a_mask_that_it_recorded(tmp_path):
+    scored = vosmeter.evaluate(save(tmp_path / "truth", band(8, 32)), save(tmp_path / "masks", band(24, 40)))
+    (tmp_path / "r.json").write_text(scored.to_json())
+    for name in ("r.json", "masks/00001.png"):
+        before = (tmp_path / name).read_bytes()
+        with pytest.raises(vosmeter.InvalidInputError, match="would replace"):
+            vosmeter.write_report(tmp_path / "r.json", tmp_path / name)
+        assert "would replace" in run_cli("report", "r.json", "--html", name, cwd=tmp_path).stderr
+        assert (tmp_path / name).read_bytes() == before

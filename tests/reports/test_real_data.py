@@ -4,6 +4,7 @@ import pytest
 import yaml
 
 import vosmeter
+from tests.reports.contents import Contents
 from tests.support.cli import run_cli
 from tests.support.data import DATA, needs_data
 
@@ -57,7 +58,7 @@ def test_derived_tags_agree_about_as_often_as_on_all_fifty_sequences(official, d
     assert agreed == pytest.approx(20 * share, abs=2 * (20 * share * (1 - share)) ** 0.5)
 
 
-def test_the_report_of_davis_2017_is_under_ten_megabytes(davis2017):
-    page = (davis2017 / "report.html").read_bytes()
-    assert page.count(b"<figure ") == 12
-    assert len(page) < 10**7
+def test_the_report_of_davis_2017_has_every_frame_in_under_twelve_megabytes(davis2017):
+    page = Contents(davis2017 / "report.html")
+    assert sum(len(page.runs(index)) for index in range(61)) == 3862
+    assert len(page.text) < 12e6

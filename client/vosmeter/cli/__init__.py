@@ -21,6 +21,7 @@ _COMMANDS = (
     "compare",
     "table",
     "report",
+    "render",
     "flicker",
     "serve",
     "health",

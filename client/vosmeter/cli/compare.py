@@ -1,13 +1,14 @@
 """`vosmeter compare`: two results, and a gate for CI."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from vosmeter.cli.connection import with_client
-from vosmeter.cli.output import json_option, write_json
-from vosmeter.cli.saved import saved_result
+from vosmeter.cli.output import json_option, output_option, write_json
+from vosmeter.cli.report import picture_options, write_page
+from vosmeter.cli.saved import saved_result, short_names
 
 if TYPE_CHECKING:
     from vosmeter.client import Client
@@ -36,6 +37,8 @@ def _tolerated_drops(
 @click.option("--confident", is_flag=True, help="Fail only if the whole interval is past --max-drop.")
 @click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True, help="Of the bootstrap.")
 @json_option
+@output_option("--html", "html_path", help="Write a page that shows both, frame by frame.")
+@picture_options("Likewise: A's, and then again B's.")
 @with_client(scores=False)
 def command(
     client: "Client | None",
@@ -45,6 +48,8 @@ def command(
     confident: bool,
     seed: int,
     json_path: str | None,
+    html_path: str | None,
+    pictures: dict[str, Any],
 ) -> None:
     """Compare result B with the baseline A.
 
@@ -55,12 +60,15 @@ def command(
 
     if confident and not max_drop:
         raise click.UsageError("--confident needs --max-drop.")
-    comparison = compare(saved_result(a, client), saved_result(b, client), seed=seed)
+    results = saved_result(a, client), saved_result(b, client)
+    comparison = compare(*results, seed=seed)
     of_headline = dict.fromkeys(comparison.headline, max_drop.pop("")) if "" in max_drop else {}
     tolerated = of_headline | max_drop
     regressions = comparison.regressions(tolerated, confident=confident)
     if json_path:
         write_json(comparison.to_dict() | {"regressions": regressions}, json_path)
+    if html_path:
+        write_page(html_path, results, pictures, comparison, short_names([a, b]))
     print_comparison(comparison, a, b, err=json_path == "-")
     for name, drop in regressions.items():
         by = f"at least {drop:.4g}" if confident else f"{drop:.4g}"

@@ -8,6 +8,9 @@ import click
 from vosmeter.cli.options import Command, with_options
 from vosmeter_common.protocols import PROTOCOLS
 
+protocol_option = click.option(
+    "--protocol", type=click.Choice(list(PROTOCOLS)), help="[default: chosen from the truth]"
+)
 threshold_option = click.option(
     "--threshold",
     type=float,
@@ -22,9 +25,7 @@ channel_option = click.option("--channel", type=click.Choice(["alpha"]), help="T
 def truth_options(command: Command) -> Command:
     """Passes the command `protocol`, `set_name` and `sequences`."""
     options = [
-        click.option(
-            "--protocol", type=click.Choice(list(PROTOCOLS)), help="[default: chosen from the truth]"
-        ),
+        protocol_option,
         click.option(
             "--set", "set_name", metavar="NAME", help="A list under ImageSets, as in val or 2016/val."
         ),

@@ -19,7 +19,7 @@ def _differences(comparison: Comparison) -> list[str]:
     rows = [["", "A", "B", "B - A", f"{CONFIDENCE:.0%} interval", "B is"]]
     for name, each in comparison.differences.items():
         ends = " to ".join(score_text(end, signed=True) for end in each.interval or ()) or "-"
-        rows.append([name, *_scores(each), ends, _verdict(name, each)])
+        rows.append([name, *_scores(each), ends, verdict(name, each)])
     return table_lines(rows)
 
 
@@ -27,7 +27,8 @@ def _scores(difference: Difference) -> list[str]:
     return [score_text(difference.a), score_text(difference.b), score_text(difference.change, signed=True)]
 
 
-def _verdict(name: str, difference: Difference) -> str:
+def verdict(name: str, difference: Difference) -> str:
+    """What the interval says of B, in a word or two."""
     if difference.interval is None:
         return ""
     low, high = sorted(merit(name, end) for end in difference.interval)

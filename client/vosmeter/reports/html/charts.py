@@ -1,61 +1,77 @@
-"""The numbers from which page.js draws its charts."""
+"""The numbers from which the page's scripts draw its charts."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import math
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
 from vosmeter.reports.correlation import correlations
-from vosmeter_common.results import AttributeScores, ObjectResult, Result
-from vosmeter_common.stream import MEASURES
-from vosmeter_common.text import printable
+from vosmeter.reports.html.subject import Subject
+from vosmeter.reports.pictures.series import ObjectSeries, Scores
 
 _PERCENTS = np.arange(0, 101, 2)
 
 
-def chart_data(
-    result: Result, objects: Sequence[ObjectResult], attributes: Mapping[str, AttributeScores]
-) -> dict[str, Any]:
-    measures = [name for name in MEASURES if name in result.measures]
+def time_charts(subject: Subject) -> dict[str, Any]:
+    """The measures that have a value a frame, the tops of their axes, and their means over time."""
+    objects = subject.objects
+    names = [name for name in subject.results[0].measures if all(name in each.values for each in objects)]
+    means = {name: mean_over_time(objects, name) for name in names}
     return {
-        "measures": measures,
-        "objects": [_object(each, measures) for each in objects],
+        "measures": names,
+        "tops": {name: _top(name, (each.values[name] for each in objects)) for name in names},
         "overall": {
             "percents": _PERCENTS.tolist(),
-            "values": {name: _thousandths(mean_over_time(objects, name)) for name in measures},
+            "values": by_method(means, len(subject.results)),
+            "tops": {name: _top(name, [means[name]]) for name in names},
         },
-        "attributes": [
-            {"label": printable(tag) + "*" * each.derived, "means": each.means}
-            for tag, each in attributes.items()
-        ],
-        "correlations": [{"x": x, "y": y, "r": r} for (x, y), r in correlations(result).items() if objects],
     }
 
 
-def mean_over_time(objects: Sequence[ObjectResult], measure: str) -> list[float | None]:
-    """Stretch every object's frames over 0 to 100%, and average the values that are defined."""
-    sums, counts = np.zeros((2, len(_PERCENTS)))
-    for each in objects:
-        if values := each.measures[measure].values:
-            nearest = np.rint(_PERCENTS / 100 * (len(values) - 1)).astype(int)
-            sampled = np.array([values[index] for index in nearest.tolist()], np.float64)
-            sums += np.nan_to_num(sampled)
-            counts += ~np.isnan(sampled)
-    return [
-        total / count if count else None for total, count in zip(sums.tolist(), counts.tolist(), strict=True)
-    ]
+def mean_over_time(objects: Sequence[ObjectSeries], measure: str) -> Scores:
+    """Each method's mean of the defined values, once every object's frames are stretched over 0 to 100%."""
+    sampled = np.array(
+        [
+            each.values[measure][:, np.rint(_PERCENTS / 100 * (len(each.frames) - 1)).astype(int)]
+            for each in objects
+        ]
+    )
+    with np.errstate(invalid="ignore"):
+        return np.asarray(np.nansum(sampled, axis=0) / (~np.isnan(sampled)).sum(axis=0))
 
 
-def _object(result: ObjectResult, measures: Sequence[str]) -> dict[str, Any]:
+def by_method(values: dict[str, Scores], methods: int) -> list[dict[str, list[int | None]]]:
+    """For each method, each measure's values in thousandths, which take a fifth of a float's bytes."""
+
+    def thousandths(row: Scores) -> list[int | None]:
+        return [None if math.isnan(each) else round(1000 * round(each, 3)) for each in row.tolist()]
+
+    return [{name: thousandths(rows[method]) for name, rows in values.items()} for method in range(methods)]
+
+
+def scatters(subject: Subject) -> dict[str, list[dict[str, Any]]]:
+    """By title, the two axes of each chart that has a point for every object."""
+
+    def axis(measure: str, method: int, title: str) -> dict[str, Any]:
+        means = [[result.means.get(measure) for result in each.results] for each in subject.objects]
+        values = [None if each[method] is None else round(each[method] or 0, 3) for each in means]
+        return {"title": title, "values": values, "top": _top(measure, [np.array(means, np.float64)])}
+
+    if subject.comparison:
+        return {
+            f"{name} of B against A": [axis(name, 0, f"{name} of A"), axis(name, 1, f"{name} of B")]
+            for name in subject.measures
+        }
     return {
-        "sequence": printable(result.sequence),
-        "id": result.id,
-        "frames": result.frames,
-        "means": {name: result.measures[name].mean for name in measures},
-        "values": {name: _thousandths(result.measures[name].values) for name in measures},
+        f"{y} against {x}" + ("" if r is None else f" (r = {r:.2f})"): [axis(x, 0, x), axis(y, 0, y)]
+        for (x, y), r in correlations(subject.results[0]).items()
     }
 
 
-def _thousandths(values: Iterable[float | None]) -> list[int | None]:
-    """A fifth of the bytes of a full float."""
-    return [None if value is None else round(value * 1000) for value in values]
+def _top(measure: str, values: Iterable[Scores]) -> float:
+    """T has no upper bound. The others end at 1."""
+    if measure != "T":
+        return 1
+    highest = max(np.nanmax(each, initial=0) for each in values)
+    return math.ceil(highest) if highest > 0.5 else 0.5

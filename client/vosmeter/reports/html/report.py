@@ -1,75 +1,153 @@
-"""The report of a result that was just scored, or of a saved one. Pillow and Plotly load on first use."""
+"""The HTML report of a result that was just scored, of a saved one, or of two. Jinja loads on first use."""
 
-import os
-from pathlib import Path
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
+from vosmeter._outputs import AnyPath, check_output, replace_text
 from vosmeter.files.conversions import Conversions
 from vosmeter.files.scoring import Evaluation
 from vosmeter.reports.comparable import ResultOrPath, loaded
-from vosmeter.reports.html.worst import worst_frames
-from vosmeter.reports.rows import worst_first
+from vosmeter.reports.comparison import Comparison, compare
+from vosmeter.reports.html.carrying import Carried, carry
+from vosmeter.reports.html.privacy import is_absolute, short_name
+from vosmeter.reports.html.subject import Subject
+from vosmeter.reports.pictures.masks import reopened
+from vosmeter.reports.pictures.video import Videos
 from vosmeter_common.errors import Reason, VosmeterError, refusal
 from vosmeter_common.results import Result
+
+MAX_MEGABYTES = 48
+_CAPTION_BYTES = 50_000  # what the thumbnails' captions and the note on the size may add
+
+
+@dataclass(frozen=True)
+class PictureOptions:
+    """Where a page's pictures come from, and how large it may get. None is where the result was scored."""
+
+    truth: Any = None
+    predictions: Sequence[Any] = ()
+    """One for each result, or none."""
+    conversions: Conversions = Conversions()  # noqa: RUF009
+    video: AnyPath | None = None
+    max_megabytes: float = MAX_MEGABYTES
+
+
+class Report(NamedTuple):
+    """A page, and what its maker should be told about missing pictures."""
+
+    html: str
+    note: str = ""
 
 
 def write_report(
     result: ResultOrPath,
-    path: str | os.PathLike[str],
+    path: AnyPath,
     *,
     truth: Any = None,
     prediction: Any = None,
+    baseline: ResultOrPath | None = None,
+    baseline_prediction: Any = None,
+    video: AnyPath | None = None,
+    max_megabytes: float = MAX_MEGABYTES,
     **conversions: Any,
 ) -> None:
-    """Write the HTML report of a result or of its JSON file.
+    """Write the HTML report of a result or of its JSON file. With a `baseline`, the page compares the two.
 
-    The pictures come from `truth` and `prediction`, or else from the files that the result names. These and
-    `resize`, `threshold`, `channel` and `frame_offset` are as for `evaluate`.
+    The pictures come from `truth`, `prediction` and `baseline_prediction`, or else from the files that the
+    results name. These and `resize`, `threshold`, `channel` and `frame_offset` are as for `evaluate`.
+    `video` is the folder of the videos' frames, if they are not beside the truth.
     """
-    page, _ = saved_report(loaded(result), truth, prediction, Conversions(**conversions))
-    Path(path).parent.mkdir(parents=True, exist_ok=True)
-    Path(path).write_bytes(page.encode())
+    given = [result] if baseline is None else [baseline, result]
+    predictions = [prediction] if baseline is None else [baseline_prediction, prediction]
+    results = list(map(loaded, given))
+    check_output(path, [*given, truth, *predictions, video, *recorded_paths(results)])
+    options = PictureOptions(truth, predictions, Conversions(**conversions), video, max_megabytes)
+    replace_text(path, saved_report(results, options, None if baseline is None else compare(*results)).html)
 
 
 def evaluation_report(evaluation: Evaluation) -> str:
-    from vosmeter.reports.html.page import render
-    from vosmeter.reports.html.pictures import draw
-
-    result = evaluation.result
-    frames = worst_frames(worst_first(result))
-    return render(result, frames, draw(result, frames, evaluation.truth.dataset, evaluation.pairing))
+    """The page of a result whose masks are still open."""
+    return _pictured(_subject([evaluation.result]), [evaluation], PictureOptions()).html
 
 
 def saved_report(
-    result: Result, truth: Any, prediction: Any, conversions: Conversions
-) -> tuple[str, str | None]:
-    """The page, and why it has no pictures. Masks that were given and do not fit are an error."""
-    from vosmeter.reports.html.page import render
-    from vosmeter.reports.html.pictures import draw, reopen
+    results: Sequence[Result],
+    options: PictureOptions,
+    comparison: Comparison | None = None,
+    labels: Sequence[str] = ("A", "B"),
+) -> Report:
+    """The page of one result, or of two with their comparison. Given masks that do not fit are an error.
 
-    frames = worst_frames(worst_first(result))
-    if not frames:
-        return render(result, frames), None
+    `labels` name two results whose predictions' names do not tell them apart.
+    """
+    from vosmeter.reports.html.page import Page
+
+    subject = _subject(results, comparison, labels)
+    if not subject.objects:
+        return Report(Page(subject).text(Carried()))
+    predictions = options.predictions or [None] * len(results)
     try:
-        masks = (
-            _or_recorded(truth, result.provenance.truth),
-            _or_recorded(prediction, result.provenance.prediction),
-        )
-        pictures = draw(result, frames, *reopen(result, *masks, conversions))
+        methods = [_reopened(*each, options, results) for each in zip(results, predictions, strict=True)]
+        return _pictured(subject, methods, options)
     except VosmeterError as error:
-        if truth is not None or prediction is not None:
+        if any(each is not None for each in (options.truth, *predictions, options.video)):
             raise
-        note = f"No pictures: {error.problems[0]}."
-        return render(result, frames, note=note), note
-    return render(result, frames, pictures), None
+        # The cause may name the sender's folders.
+        absence = "The masks could not be read as they were scored, so this page has the scores alone."
+        return Report(Page(subject).text(Carried(), absence), f"No pictures: {error.problems[0]}.")
 
 
-def _or_recorded(given: Any, recorded: str | None) -> Any:
-    if given is not None:
-        return given
-    # A run records the names of its data set and itself, which are no paths.
-    if recorded is None or not Path(recorded).is_absolute():
-        raise refusal(
-            Reason.NOT_FOUND, "the result names no mask files, so give both --truth and --prediction"
+def recorded_paths(results: Sequence[Result]) -> list[str]:
+    """Where the results were scored. A run records the names of its data set and itself, which are none."""
+    names = (name for each in results for name in (each.provenance.truth, each.provenance.prediction))
+    return [name for name in names if name and is_absolute(name)]
+
+
+def _subject(
+    results: Sequence[Result], comparison: Comparison | None = None, labels: Sequence[str] = ()
+) -> Subject:
+    names = [short_name(each.provenance.prediction or "") for each in results]
+    if comparison and len(set(filter(None, names))) < len(names):
+        names = list(map(short_name, labels))
+    return Subject(tuple(results), tuple(name or "Results" for name in names), comparison)
+
+
+def _reopened(
+    result: Result, prediction: Any, options: PictureOptions, results: Sequence[Result]
+) -> Evaluation:
+    def or_recorded(given: Any, *recorded: str | None) -> Any:
+        paths = [each for each in recorded if each in recorded_paths(results)]
+        if given is None and not paths:
+            cause = "the result names no mask files, so give both --truth and --prediction"
+            raise refusal(Reason.NOT_FOUND, cause)
+        return paths[0] if given is None else given
+
+    truth = or_recorded(options.truth, *(each.provenance.truth for each in (result, *results)))
+    # Of two methods, one may have been scored without the other's conversions.
+    needs_none = not result.provenance.conversions and any(each.provenance.conversions for each in results)
+    conversions = Conversions() if needs_none else options.conversions
+    return reopened(result, truth, or_recorded(prediction, result.provenance.prediction), conversions)
+
+
+def _pictured(subject: Subject, methods: Sequence[Evaluation], options: PictureOptions) -> Report:
+    from vosmeter.reports.html.page import Page
+
+    page, objects = Page(subject), subject.objects
+    room = options.max_megabytes * 1e6 - len(page.text(Carried()).encode()) - _CAPTION_BYTES
+    videos = Videos(methods[0].truth.dataset, options.video, {each.sequence.video for each in objects})
+    carried = carry(objects, methods, videos, int(room))
+    which, lacks = "most changed" if subject.comparison else "worst", []
+    if (whole := sum(map(all, carried.chunks.values()))) < len(objects):
+        part = ", and some of the next one's" if len(carried.chunks) > whole else ""
+        lacks.append(f"all the masks of the {whole:,} {which} of the {len(objects):,} objects{part}")
+    if carried.lacks_video:
+        lacks.append(
+            f"{sum(map(len, carried.jpegs.values())):,} of the videos' frames, the {which} objects' first"
         )
-    return recorded
+    note = (
+        f"To stay under {options.max_megabytes:g} MB, this page has only {', and '.join(lacks)}."
+        if lacks
+        else ""
+    )
+    return Report(page.text(carried, note), note)

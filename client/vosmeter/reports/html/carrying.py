@@ -1,0 +1,137 @@
+"""Chooses the masks and the video frames that a page has room for."""
+
+import base64
+import io
+import json
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+
+from vosmeter.files.scoring import Evaluation
+from vosmeter.reports.html.packing import CHUNK_FRAMES, PackedObject, packed_objects
+from vosmeter.reports.pictures.series import ObjectSeries, usual_area
+from vosmeter.reports.pictures.video import Videos, fitted
+
+_VIDEO_SIDE, _VIDEO_QUALITY = 640, 45
+_VIDEO_SHARE = 0.3  # of the room, which masks leave free where there is a video
+_SMALL = 0.004  # of the frame's area
+_ENTRY_BYTES = 128  # the markup around a chunk or a picture, at most
+THUMBNAILS = 12
+
+
+@dataclass
+class Carried:
+    """The pictures of a page. An object that is in none of these has only its scores."""
+
+    chunks: dict[ObjectSeries, list[str | None]] = field(default_factory=dict)
+    """None stands for a chunk that had no room."""
+    openings: dict[ObjectSeries, int] = field(default_factory=dict)
+    small: set[ObjectSeries] = field(default_factory=set)
+    """The objects that open zoomed in."""
+    jpegs: dict[str, dict[int, str]] = field(default_factory=dict)
+    """By video and frame number, in base64."""
+    lacks_video: bool = False
+    """Some video frames had no room."""
+
+    def opening(self, series: ObjectSeries) -> int:
+        """The index of the frame at which an object opens."""
+        return self.openings[series] if series in self.openings else series.opening()
+
+    def thumbnails(self) -> list[ObjectSeries]:
+        """The first objects, in their order. Every video gets a place before any gets two."""
+        of_video: dict[str, list[ObjectSeries]] = {}
+        turns = {}
+        for each in self.chunks:
+            turns[each] = len(of_video.setdefault(each.sequence.video, []))
+            of_video[each.sequence.video].append(each)
+        chosen = set(sorted(turns, key=turns.__getitem__)[:THUMBNAILS])
+        return [each for each in self.chunks if each in chosen]
+
+    def texts(self, objects: Sequence[ObjectSeries]) -> dict[str, str]:
+        """The JSON of each data block that masks.js looks for, by its id."""
+        masks = {f"masks-{at}": self.chunks[each] for at, each in enumerate(objects) if each in self.chunks}
+        videos = {f"video-{at}": each for at, each in enumerate(self.jpegs.values())}
+        return {name: json.dumps(each) for name, each in {**masks, **videos}.items()}
+
+
+def carry(
+    objects: Sequence[ObjectSeries], methods: Sequence[Evaluation], videos: Videos, room: int
+) -> Carried:
+    """As many of the objects' pictures as fit into `room` bytes, taken in the objects' order."""
+    carried = Carried()
+    has_video = any(each.sequence.video in videos for each in objects)
+    for_video = int(_VIDEO_SHARE * room) if has_video else 0
+    left = _add_masks(carried, objects, methods, room - for_video)
+    if has_video:
+        _add_video(carried, videos, left + for_video)
+    return carried
+
+
+def _add_masks(
+    carried: Carried, objects: Sequence[ObjectSeries], methods: Sequence[Evaluation], room: int
+) -> int:
+    """Gives the room that is left. The object that fills it keeps the chunks around its opening."""
+    for each, packed in _packed_in_turn(objects, methods):
+        opening = carried.openings[each] = each.opening(packed.areas)
+        if 0 < usual_area(packed.areas) < _SMALL * each.sequence.height * each.sequence.width:
+            carried.small.add(each)
+        for index in _outwards(opening // CHUNK_FRAMES, len(packed.chunks)):
+            if (size := len(packed.chunks[index]) + _ENTRY_BYTES) > room:
+                return room
+            room -= size
+            carried.chunks.setdefault(each, [None] * len(packed.chunks))[index] = packed.chunks[index]
+    return room
+
+
+def _packed_in_turn(
+    objects: Sequence[ObjectSeries], methods: Sequence[Evaluation]
+) -> Iterator[tuple[ObjectSeries, PackedObject]]:
+    """A sequence is read once, when its first object comes up."""
+    results = [{each.name: each for each in method.result.sequences} for method in methods]
+    pairs = [{each.config.name: each for each in method.pairing.pairs} for method in methods]
+    in_sequence: dict[str, list[ObjectSeries]] = {}
+    for each in objects:
+        in_sequence.setdefault(each.sequence.name, []).append(each)
+    packed: dict[ObjectSeries, PackedObject] = {}
+    for each in objects:
+        if each not in packed:
+            name = each.sequence.name
+            files = [(result[name], pair[name]) for result, pair in zip(results, pairs, strict=True)]
+            packed |= packed_objects(in_sequence[name], files)
+        yield each, packed.pop(each)
+
+
+def _add_video(carried: Carried, videos: Videos, room: int) -> None:
+    """The thumbnails' frames come first, and then each object's, outwards from its opening."""
+    places = [(each, carried.openings[each]) for each in carried.thumbnails()]
+    for each, chunks in carried.chunks.items():
+        indices = _outwards(carried.openings[each], len(each.frames))
+        places += ((each, index) for index in indices if chunks[index // CHUNK_FRAMES])
+    sizes = {
+        (each.sequence.video, each.frames[index]): (each.sequence.width, each.sequence.height)
+        for each, index in places
+    }
+    wanted = list(sizes)
+    with ThreadPoolExecutor(4) as pool:
+        for batch in (wanted[start : start + 64] for start in range(0, len(wanted), 64)):
+            jpegs = pool.map(lambda frame: _jpeg(videos, frame[0], frame[1], sizes[frame]), batch)
+            for (video, number), jpeg in zip(batch, jpegs, strict=True):
+                if jpeg is None:
+                    continue
+                if (room := room - len(jpeg) - _ENTRY_BYTES) < 0:
+                    carried.lacks_video = True
+                    return
+                carried.jpegs.setdefault(video, {})[number] = jpeg
+
+
+def _jpeg(videos: Videos, video: str, number: int, size: tuple[int, int]) -> str | None:
+    picture = videos.picture(video, number, fitted(*size, min(max(size), _VIDEO_SIDE)))
+    if picture is None:
+        return None
+    file = io.BytesIO()
+    picture.save(file, "JPEG", quality=_VIDEO_QUALITY, optimize=True)
+    return base64.b64encode(file.getvalue()).decode()
+
+
+def _outwards(start: int, count: int) -> list[int]:
+    return sorted(range(count), key=lambda index: abs(index - start))

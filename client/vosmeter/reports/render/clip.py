@@ -1,0 +1,109 @@
+"""A video of the truth and the methods side by side, with each frame's scores. Needs OpenCV."""
+
+import math
+from collections import deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from vosmeter.files.streaming import OnProgress
+from vosmeter.reports.pictures.masks import FrameMasks
+from vosmeter.reports.render.lettering import label, legend, line_height
+from vosmeter.reports.render.scene import TRUTH, Scene
+from vosmeter_common.errors import Reason, refusal
+
+# OpenCV's wheels have no encoder for H.264.
+CODECS = {".mp4": "mp4v", ".webm": "VP80", ".avi": "MJPG"}
+_INK, _PAPER = (235, 238, 243), (10, 12, 16)
+_GAP = 4
+_PAINTERS, _FRAMES_AHEAD = 3, 6
+
+
+def opencv() -> Any:
+    """The module `cv2`, or an error that says how to get it."""
+    try:
+        import cv2
+    except ImportError:
+        cause = "a clip needs OpenCV; install vosmeter with its extra, as 'vosmeter[vision]'"
+        raise refusal(Reason.BAD_OPTION, cause) from None
+    return cv2
+
+
+def write_clip(
+    scene: Scene, numbers: Sequence[int], path: Path, fps: float, progress: OnProgress | None
+) -> None:
+    """Write these frames in the format of the path's ending."""
+    cv2, layout = opencv(), _Layout(scene)
+    codec = cv2.VideoWriter_fourcc(*CODECS[path.suffix.lower()])
+    writer = cv2.VideoWriter(str(path), cv2.CAP_FFMPEG, codec, fps, layout.size)
+    if not writer.isOpened():
+        cause = f"this OpenCV cannot write {path.suffix} at {layout.size[0]}×{layout.size[1]}"
+        raise refusal(Reason.BAD_OPTION, f"{cause}; choose another ending or a smaller size")
+    try:
+        for done, frame in enumerate(layout.frames(numbers), 1):
+            writer.write(frame)
+            if progress:
+                progress(done, len(numbers))
+    finally:
+        writer.release()
+    # The writer reports no failure, such as a full disk.
+    written = cv2.VideoCapture(str(path), cv2.CAP_FFMPEG)
+    count = written.get(cv2.CAP_PROP_FRAME_COUNT)
+    written.release()
+    if count < len(numbers):
+        raise OSError("OpenCV did not write the whole clip; is the disk full?")
+
+
+class _Layout:
+    """Up to three panels stand in a row, and more in a grid. Each has its name and scores above it."""
+
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+        (width, height), names = scene.size, [TRUTH, *scene.names]
+        self._font_size = size = max(width // 36, 8)
+        self._line = line = line_height(size)
+        columns = len(names) if len(names) <= 3 else math.ceil(math.sqrt(len(names)))
+        self._places = [
+            (index % columns * (width + _GAP), index // columns * (line + height))
+            for index in range(len(names))
+        ]
+        whole, self._bottom = columns * (width + _GAP) - _GAP, self._places[-1][1] + line + height
+        key = legend(scene.legend, size, whole // 2, _INK, _PAPER)
+        # Codecs need even sides.
+        self.size = whole + whole % 2, self._bottom + self._bottom % 2 + key.height
+        self._blank = Image.new("RGB", self.size, _PAPER)
+        self._blank.paste(key, (whole - key.width, self._bottom))
+        self._number_room = 9 * size
+        title = label(
+            scene.title, size, max(whole - key.width - self._number_room - 2 * size, 1), _INK, _PAPER
+        )
+        self._blank.paste(title, (self._number_room + size, self._bottom))
+        for name, (left, top) in zip(names, self._places, strict=True):
+            self._blank.paste(label(name, size, width // 2 - size, _INK, _PAPER), (left + size // 2, top))
+
+    def frames(self, numbers: Sequence[int]) -> Iterator[NDArray[np.uint8]]:
+        """Each frame in BGR. Other threads paint the next ones while the caller encodes."""
+        ahead: deque[Future[NDArray[np.uint8]]] = deque()
+        with ThreadPoolExecutor(_PAINTERS) as pool:
+            for number, masks in zip(numbers, self._scene.masks(numbers), strict=True):
+                ahead.append(pool.submit(self._frame, number, masks))
+                if len(ahead) > _FRAMES_AHEAD:
+                    yield ahead.popleft().result()
+            yield from (each.result() for each in ahead)
+
+    def _frame(self, number: int, masks: Sequence[FrameMasks]) -> NDArray[np.uint8]:
+        frame, size, width = self._blank.copy(), self._font_size, self._scene.size[0]
+        frame.paste(
+            label(f"frame {number}", size, self._number_room, _INK, _PAPER), (size // 2, self._bottom)
+        )
+        for panel, (left, top) in zip(self._scene.panels(number, masks), self._places, strict=True):
+            frame.paste(panel.picture, (left, top + self._line))
+            if panel.scores:
+                text = label(panel.scores, size, width // 2, _INK, _PAPER)
+                frame.paste(text, (left + width - text.width - size // 2, top))
+        return np.frombuffer(frame.tobytes("raw", "BGR"), np.uint8).reshape(frame.height, frame.width, 3)
