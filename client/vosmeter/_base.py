@@ -1,23 +1,26 @@
 """What the sync and asyncio APIs share: everything but how they wait."""
 
 import abc
-import functools
 import operator
 import weakref
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Generic, TypeVar
 
-from vosmeter import _inputs
-from vosmeter._inputs import Array, MasksLike
+from vosmeter._frames import FrameSender
+from vosmeter._inputs import Array, MasksLike, from_labels, from_logits, from_masks, from_probabilities
+from vosmeter._scaling import Size
 from vosmeter._stream import OnScores, Slot, Stream
 from vosmeter._transport import Transport
 from vosmeter._transport.settings import Connection, Tls
 from vosmeter_common.errors import Reason, VosmeterError, error_of, refusal
 from vosmeter_common.limits import MAX_FRAME_NUMBER
 from vosmeter_common.masks.encodings import Masks
-from vosmeter_common.protocols import DEFAULT_PROTOCOL, protocol_named
+from vosmeter_common.masks.grouping import check_size
+from vosmeter_common.protocols import DEFAULT_PROTOCOL
+from vosmeter_common.protocols.units import Description
 from vosmeter_common.results import SequenceResult
+from vosmeter_common.results.merging import OnConflict, keeps_first
 from vosmeter_common.stream import (
     MEASURES,
     FlickerOptions,
@@ -32,47 +35,60 @@ Opened = TypeVar("Opened")
 
 
 class BaseSequence(abc.ABC, Generic[Added]):
-    """Each `add` encodes its masks before it returns, so their buffers can be reused at once.
+    """One video that is being scored, a frame at a time.
 
-    It waits only while the window of unanswered frames is full. An array that is refused sends nothing, and
-    the sequence goes on.
+    Each `add` encodes its masks before it returns, so their buffers can be reused at once. It waits only
+    while the window of unanswered frames is full. An array that is refused sends nothing, and the sequence
+    goes on.
     """
 
-    def __init__(self, stream: Stream, protocol: Callable[[], str]) -> None:
-        self._stream = stream
-        self._protocol = protocol
+    def __init__(self, sender: FrameSender) -> None:
+        self._sender, self._stream = sender, sender.stream
 
     @property
     def name(self) -> str:
+        """The name that it was opened with."""
         return self._stream.config.name
 
     @property
     def frames_answered(self) -> int:
+        """How many of the frames sent so far have been scored."""
         return self._stream.frames_answered
 
     @property
     def result(self) -> SequenceResult:
-        """After the finish. On a hidden data set it holds the name alone."""
-        return self._stream.result()
+        """Its scores, after the finish. On a hidden data set they hold the name alone."""
+        result, warnings = self._stream.result(), self._sender.warnings
+        return replace(result, warnings=(*result.warnings, *warnings)) if warnings else result
 
     def add(self, number: int, prediction: MasksLike = None, truth: MasksLike = None) -> Added:
-        """A label map (H, W) of integers or booleans, PNG bytes, or a mapping from id to mask."""
-        return self._add(number, lambda: _inputs.from_labels(prediction), truth)
+        """Score a label map (H, W) of integers or booleans, PNG bytes, or a mapping from id to mask."""
+        return self._add(number, lambda size: self._sender.scaled(from_labels(prediction), size), truth)
 
     def add_masks(self, number: int, masks: Array, ids: Iterable[int], truth: MasksLike = None) -> Added:
-        """One binary mask for each id, as (N, H, W) or (N, 1, H, W). They may overlap."""
-        return self._add(number, lambda: _inputs.from_masks(masks, ids), truth)
+        """Score one binary mask for each id, as (N, H, W) or (N, 1, H, W). They may overlap."""
+        return self._add(number, lambda size: self._sender.scaled(from_masks(masks, ids), size), truth)
 
     def add_logits(self, number: int, logits: Array, ids: Iterable[int], truth: MasksLike = None) -> Added:
-        """One map for each id, foreground above 0. The highest wins a pixel; `sav` keeps overlaps."""
-        overlaps = protocol_named(self._protocol()).labels.keeps_overlaps
-        return self._add(number, lambda: _inputs.from_logits(logits, ids, keeps_overlaps=overlaps), truth)
+        """Score one map of logits for each id, foreground above 0.
+
+        The highest wins a pixel, unless the protocol keeps overlaps.
+        """
+        overlaps = self._sender.keeps_overlaps
+        return self._add(
+            number, lambda size: from_logits(logits, ids, keeps_overlaps=overlaps, size=size), truth
+        )
 
     def add_probabilities(
         self, number: int, probabilities: Array, ids: Iterable[int], truth: MasksLike = None
     ) -> Added:
-        """(N + 1, H, W): the background, then one map for each id. The highest wins a pixel."""
-        return self._add(number, lambda: _inputs.from_probabilities(probabilities, ids), truth)
+        """Score a sigmoid for each id, (N, H, W), or a softmax with the background first, (N + 1, H, W)."""
+        overlaps = self._sender.keeps_overlaps
+        return self._add(
+            number,
+            lambda size: from_probabilities(probabilities, ids, keeps_overlaps=overlaps, size=size),
+            truth,
+        )
 
     def finish_nowait(self) -> None:
         """Send the finish, and go on with other work while the last frames are scored."""
@@ -85,18 +101,21 @@ class BaseSequence(abc.ABC, Generic[Added]):
     @abc.abstractmethod
     def _added(self, slot: Slot) -> Added: ...
 
-    def _add(self, number: int, prediction: Callable[[], Masks | None], truth: MasksLike) -> Added:
+    def _add(self, number: int, prediction: Callable[[Size | None], Masks | None], truth: MasksLike) -> Added:
         number = operator.index(number)
         try:
             if not 0 <= number <= MAX_FRAME_NUMBER:
                 raise refusal(Reason.BAD_OPTION, f"frame numbers go from 0 to {MAX_FRAME_NUMBER}")
-            frame = Frame(number, prediction(), _inputs.from_labels(truth))
+            true = from_labels(truth)
+            frame = Frame(number, prediction(self._sender.size_for(number, true)), true)
         except VosmeterError as error:
             raise error_of([replace(error.problems[0], sequence=self.name, frame=number)]) from None
-        return self._added(self._stream.send([frame])[0])
+        return self._added(self._sender.send(frame))
 
 
 class BaseClient(abc.ABC, Generic[Opened]):
+    """Opens sequences, on a server or in this process."""
+
     def __init__(self, transport: Transport) -> None:
         self._transport = transport
         self._streams: weakref.WeakSet[Stream] = weakref.WeakSet()
@@ -110,7 +129,11 @@ class BaseClient(abc.ABC, Generic[Opened]):
         frames: int | Iterable[int] | None = None,
         tolerance: float | None = None,
         objects: Iterable[int] | None = None,
+        groups: Mapping[int, str] | None = None,
+        video: str | None = None,
         labelled: bool = False,
+        resize: bool | Size = False,
+        on_conflict: OnConflict = "error",
         flicker: bool = False,
         cuts: Iterable[int] = (),
         dataset: str | None = None,
@@ -130,25 +153,51 @@ class BaseClient(abc.ABC, Generic[Opened]):
             labelled=labelled,
             flicker=FlickerOptions(cuts) if flicker else None,
             dataset=dataset,
+            video=video,
+            descriptions={operator.index(i): Description((group,)) for i, group in (groups or {}).items()},
         )
-        return self.open(config, on_scores)
+        return self.open(config, on_scores, resize=resize, on_conflict=on_conflict)
 
-    def open(self, config: SequenceConfig, on_scores: OnScores | None = None) -> Opened:
+    def open(
+        self,
+        config: SequenceConfig,
+        on_scores: OnScores | None = None,
+        *,
+        resize: bool | Size = False,
+        on_conflict: OnConflict = "error",
+    ) -> Opened:
+        """Open one sequence from the whole first message of its stream."""
+        size, keep_first = _given_size(resize), keeps_first(on_conflict)
         stream = Stream(self._transport, config, on_scores)
         self._streams.add(stream)
-        return self._opened(stream, functools.cache(lambda: self._protocol_of(config)))
+        finders = (lambda: self._protocol_of(config)), (lambda: size or self._size_of(config))
+        return self._opened(FrameSender(stream, *finders, resize=bool(size or resize), keep_first=keep_first))
 
     def close(self) -> None:
-        """Abandons the sequences that are still open."""
+        """Abandon the sequences that are still open."""
         for stream in list(self._streams):
             stream.abandon()
         self._transport.close()
 
     @abc.abstractmethod
-    def _opened(self, stream: Stream, protocol: Callable[[], str]) -> Opened: ...
+    def _opened(self, sender: FrameSender) -> Opened: ...
 
     def _protocol_of(self, config: SequenceConfig) -> str:
         return config.protocol or DEFAULT_PROTOCOL
+
+    def _size_of(self, config: SequenceConfig) -> Size | None:
+        return None
+
+
+def _given_size(resize: bool | Size) -> Size | None:
+    if isinstance(resize, bool):
+        return None
+    try:
+        height, width = map(operator.index, resize)
+    except (TypeError, ValueError):
+        raise refusal(Reason.BAD_OPTION, f"resize is True or (height, width), not {resize!r:.80}") from None
+    check_size(height, width)
+    return height, width
 
 
 def _frame_numbers(frames: int | Iterable[int], sequence: str) -> tuple[int, ...]:
@@ -165,6 +214,7 @@ def remote_transport(
     timeout: float,
     connect_timeout: float,
 ) -> Transport:
+    """The transport of `connect`."""
     from vosmeter._transport.remote import RemoteTransport
 
     listed = tuple(filter(None, map(str.strip, targets.split(",") if isinstance(targets, str) else targets)))
@@ -179,6 +229,7 @@ def remote_transport(
 
 
 def embedded_transport(workers: int | None) -> Transport:
+    """The transport of `embedded`."""
     from vosmeter._launch import EmbeddedTransport
 
     return EmbeddedTransport(workers)

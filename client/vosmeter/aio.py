@@ -1,10 +1,11 @@
 """The asyncio API: the same as the blocking one, with `await` wherever that would wait."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Generator, Iterable
+from collections.abc import Awaitable, Generator, Iterable
 from typing import Any
 
 from vosmeter._base import BaseSequence, embedded_transport, remote_transport
+from vosmeter._frames import FrameSender
 from vosmeter._runs.awaitable import RunsClient
 from vosmeter._stream import Condition, Slot, Stream
 from vosmeter._transport.settings import Tls
@@ -33,20 +34,26 @@ class Pending:
         return self.result().__await__()
 
     def done(self) -> bool:
+        """Whether `result` would return, or raise, at once."""
         return self._slot.is_answered or self._stream.has_ended()
 
     async def result(self) -> FrameScores:
+        """The frame's scores."""
         await _wait(self._stream, self.done)
         return self._stream.scores_in(self._slot)
 
 
 class Sequence(BaseSequence[Awaitable[Pending]]):
-    """Leaving its `async with` block finishes it; an exception or a cancellation inside abandons it."""
+    """One video that is being scored.
+
+    Leaving its `async with` block finishes it; an exception or a cancellation inside abandons it.
+    """
 
     async def __aenter__(self) -> "Sequence":
-        if self._stream.config.dataset is not None:
-            try:
-                await asyncio.to_thread(self._protocol)  # or add_logits would ask the server on the loop
+        sender, config = self._sender, self._stream.config
+        if config.dataset is not None or (config.run is not None and sender.resize):
+            try:  # or the first `add` would ask the server on the loop
+                await asyncio.to_thread(lambda: (sender.keeps_overlaps, sender.known_size))
             except BaseException:
                 self.abandon()
                 raise
@@ -60,6 +67,7 @@ class Sequence(BaseSequence[Awaitable[Pending]]):
             self.abandon()
 
     async def finish(self) -> SequenceResult:
+        """The sequence's result, once its last frames are scored."""
         self.finish_nowait()
         await _wait(self._stream, self._stream.has_ended)
         return self.result
@@ -70,14 +78,16 @@ class Sequence(BaseSequence[Awaitable[Pending]]):
 
 
 class Client(RunsClient[Sequence]):
+    """Opens sequences and runs, under asyncio."""
+
     async def __aenter__(self) -> "Client":
         return self
 
     async def __aexit__(self, *_: object) -> None:
         self.close()
 
-    def _opened(self, stream: Stream, protocol: Callable[[], str]) -> Sequence:
-        return Sequence(stream, protocol)
+    def _opened(self, sender: FrameSender) -> Sequence:
+        return Sequence(sender)
 
 
 def connect(
@@ -88,10 +98,10 @@ def connect(
     timeout: float = 60,
     connect_timeout: float = 10,
 ) -> Client:
-    """As `vosmeter.connect`."""
+    """An asyncio client of one server or of replicas, with the arguments of `vosmeter.connect`."""
     return Client(remote_transport(targets, token, tls, timeout, connect_timeout))
 
 
 def embedded(*, workers: int | None = None) -> Client:
-    """As `vosmeter.embedded`."""
+    """An asyncio client that scores on threads of this process, by default one for each CPU."""
     return Client(embedded_transport(workers))

@@ -2,10 +2,11 @@
 
 import concurrent.futures
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from collections.abc import Sequence as ListOf
 
 from vosmeter._base import BaseSequence, embedded_transport, remote_transport
+from vosmeter._frames import FrameSender
 from vosmeter._runs.blocking import RunsClient
 from vosmeter._stream import Condition, Slot, Stream
 from vosmeter._transport.settings import Tls as Tls
@@ -35,6 +36,7 @@ class Pending:
         self._stream, self._slot = stream, slot
 
     def done(self) -> bool:
+        """Whether `result` would return, or raise, at once."""
         return self._slot.is_answered or self._stream.has_ended()
 
     def result(self, timeout: float | None = None) -> FrameScores:
@@ -44,7 +46,7 @@ class Pending:
 
 
 class Sequence(BaseSequence[Pending]):
-    """Leaving its `with` block finishes it; an exception inside abandons it."""
+    """One video that is being scored. Leaving its `with` block finishes it; an exception abandons it."""
 
     def __enter__(self) -> "Sequence":
         return self
@@ -57,11 +59,12 @@ class Sequence(BaseSequence[Pending]):
             self.abandon()
 
     def add_frames(self, frames: ListOf[Frame]) -> None:
-        """Several frames that are encoded already."""
+        """Send several frames that are encoded already."""
         self._stream.send(frames)
         self._wait_for_room()
 
     def finish(self) -> SequenceResult:
+        """The sequence's result, once its last frames are scored."""
         self.finish_nowait()
         _wait(self._stream, self._stream.has_ended)
         return self.result
@@ -75,7 +78,7 @@ class Sequence(BaseSequence[Pending]):
 
 
 class Client(RunsClient[Sequence]):
-    """Safe to share between threads, and to use on both sides of a fork."""
+    """Opens sequences and runs. It can be shared between threads, and used on both sides of a fork."""
 
     def __enter__(self) -> "Client":
         return self
@@ -83,8 +86,8 @@ class Client(RunsClient[Sequence]):
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _opened(self, stream: Stream, protocol: Callable[[], str]) -> Sequence:
-        return Sequence(stream, protocol)
+    def _opened(self, sender: FrameSender) -> Sequence:
+        return Sequence(sender)
 
 
 def connect(

@@ -112,7 +112,11 @@ class Reason(enum.Enum):
         InvalidInputError,
         "Use one size for the whole sequence; --resize scales a prediction to its truth.",
     )
-    DIFFERENT_REPEAT = "different-repeat", InvalidInputError, "Send each frame once, or the same each time."
+    DIFFERENT_REPEAT = (
+        "different-repeat",
+        InvalidInputError,
+        'Send each frame once or the same each time, or open the sequence with on_conflict="keep-first".',
+    )
     MIXED_TRUTH = "mixed-truth", InvalidInputError, "Declare the frames that have truth with frames=."
     BINARY_CONTRADICTED = (
         "binary-contradicted",

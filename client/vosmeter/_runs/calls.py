@@ -32,8 +32,8 @@ class Calls:
         listed = {each.name: each for each in self.datasets()}
         return (listed.get(dataset) or self.manifest(dataset).dataset).protocol
 
-    def protocol_of_run(self, run: RunBinding) -> str:
-        return load_run(self._call("GetRun", run={"id": run.run_id, "store_id": run.store_id}).run).protocol
+    def bound_run(self, run: RunBinding) -> RunInfo:
+        return load_run(self._call("GetRun", run={"id": run.run_id, "store_id": run.store_id}).run)
 
     def manifest(self, dataset: str) -> Manifest:
         pages = list(self._pages("GetManifest", dataset=dataset))
