@@ -45,11 +45,16 @@ class FrameOptions:
     rules: FrameRules = FrameRules()
 
 
+def radius_of(tolerance: float, height: int, width: int) -> float:
+    """F's radius in pixels. A tolerance below 1 is a share of the diagonal."""
+    diagonal = math.sqrt(height**2 + width**2)
+    return tolerance * diagonal if tolerance < 1 else min(tolerance, math.ceil(diagonal))
+
+
 def score_frame(prediction: Shapes, truth: Shapes, how: FrameOptions) -> Steps[tuple[Float64Table, Float64s]]:
     """A row of scores for each id, or pair of ids, in either mask; and the extent of the truth."""
     height, width = truth.height, truth.width
-    diagonal = math.sqrt(height**2 + width**2)
-    radius = how.tolerance * diagonal if how.tolerance < 1 else min(how.tolerance, math.ceil(diagonal))
+    radius = radius_of(how.tolerance, height, width)
     all_pairs = bool(how.rules.max_proposals)
     rows = len(prediction.ids) + len(truth.ids) + all_pairs * len(prediction.ids) * len(truth.ids)
     scores, extent = np.empty((rows, SCORE_COLUMNS)), np.empty(EXTENT_COLUMNS)
@@ -84,7 +89,7 @@ def _score_frame(
             end += 1
         truth = truths[pairs[first, 0]] if pairs[first, 0] != NOBODY else absent
         own_truth = runs_in(truth_runs, truth)
-        true = _boundary(truth, own_truth, height, width, radius)
+        true = object_boundary(truth, own_truth, height, width, radius)
         for index in range(first, end):
             guess = predicted[pairs[index, 1]] if pairs[index, 1] != NOBODY else absent
             own_guess = runs_in(predicted_runs, guess)
@@ -99,13 +104,17 @@ def _score_frame(
                 row[RIVAL] = _rival(truth, own_truth, predicted, predicted_runs)
             row[F] = row[F_NEW] = np.nan
             if radius:
-                row[F], row[F_NEW] = _contours(guess, own_guess, truth, true, height, width, radius, adaptive)
+                row[F], row[F_NEW] = contour_scores(
+                    guess, own_guess, truth, true, height, width, radius, adaptive
+                )
         first = end
     return len(pairs)
 
 
 @helper
-def _boundary(entry: Int32s, runs: Int32Table, height: int, width: int, radius: float) -> tuple[Bitmap, int]:
+def object_boundary(
+    entry: Int32s, runs: Int32Table, height: int, width: int, radius: float
+) -> tuple[Bitmap, int]:
     return boundary_of(painted(entry, runs, min(reach_of(radius), height)), height, width)
 
 
@@ -153,7 +162,7 @@ def _rival(truth: Int32s, own_truth: Int32Table, predicted: Int32Table, predicte
 
 
 @helper
-def _contours(
+def contour_scores(
     guess: Int32s,
     own_guess: Int32Table,
     truth: Int32s,
@@ -171,7 +180,7 @@ def _contours(
     if not (guess_has_boundary and truth_has_boundary and _are_near(guess, truth, radius)):
         score = 0.0 if guess_has_boundary or truth_has_boundary else 1.0
         return score, score
-    guessed = _boundary(guess, own_guess, height, width, radius)
+    guessed = object_boundary(guess, own_guess, height, width, radius)
     small_radius = float(math.ceil(0.1 * math.sqrt(truth[AREA])))
     is_small = adaptive and small_radius < radius
     score = _f(guessed, true, height, radius if adaptive and not is_small else float(math.ceil(radius)))
