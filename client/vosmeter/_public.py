@@ -4,13 +4,18 @@ from vosmeter._flicker.report import FlickerReport
 from vosmeter._flicker.search import flicker
 from vosmeter._runs.blocking import Run
 from vosmeter._runs.values import DatasetInfo, Manifest, RunInfo, RunStatus
+from vosmeter._score import ClipScores, score
+from vosmeter.cli.problems import print_problems
 from vosmeter.client import Client, Pending, Sequence, Tls, connect, embedded
+from vosmeter.files.exports import benchmark_files
 from vosmeter.files.scoring import evaluate
+from vosmeter.reports.benchmarks import benchmark_table
 from vosmeter.reports.comparison import Comparison, compare
 from vosmeter.reports.correlation import correlations
 from vosmeter.reports.html.report import write_report
 from vosmeter.reports.methods import method_table
 from vosmeter.reports.render.rendering import render
+from vosmeter_common.datasets import open_truth
 from vosmeter_common.errors import (
     AbandonedError,
     AuthenticationError,
@@ -36,6 +41,7 @@ __all__ = [
     "AbandonedError",
     "AuthenticationError",
     "Client",
+    "ClipScores",
     "Comparison",
     "ConflictError",
     "DatasetInfo",
@@ -67,6 +73,8 @@ __all__ = [
     "Tls",
     "UnavailableError",
     "VosmeterError",
+    "benchmark_files",
+    "benchmark_table",
     "compare",
     "connect",
     "correlations",
@@ -74,6 +82,9 @@ __all__ = [
     "evaluate",
     "flicker",
     "method_table",
+    "open_truth",
+    "print_problems",
     "render",
+    "score",
     "write_report",
 ]

@@ -11,8 +11,8 @@ from vosmeter_common.text import aligned, score_text
 
 @pytest.fixture
 def printed(capsys):
-    def printed(scored):
-        print_result(scored)
+    def printed(scored, **options):
+        print_result(scored, **options)
         return [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
 
     return printed
@@ -37,6 +37,7 @@ def test_the_objects_and_the_facts_come_before_the_headline(printed):
         "Set: val",
         "Scored: 1 sequence, 1 object; 1 sequence left out",
         "J 0.600 0.500 0.600",
+        "For T and decay, lower is better.",
         "Converted: resized to the truth",
         "Not scored: 1 predicted sequence outside the set (cows)",
         "Warning: mind this",
@@ -61,8 +62,20 @@ def test_of_many_objects_the_worst_are_shown(printed):
     scored = random_result(0, sequences=1000, frames=2)
     lines = printed(scored)
     worst = min(scored.objects, key=lambda each: each.j_and_f)
-    assert lines[1].startswith(f"{worst.sequence} {worst.id} ")
-    assert len(lines) < 50
+    assert lines[0] == "The 10 worst of 1,999 objects, by J&F:"
+    assert lines[3].startswith(f"{worst.sequence} {worst.id} ")
+    assert len(lines) < 30
+    assert sum(line.startswith("clip-") for line in printed(scored, all_objects=True)) == 1999
+
+
+def test_attributes_are_shown_on_request_as_means_with_and_without(printed):
+    clips = sequence("a", {"J": 0.2, "T": 0.9}), sequence("b", {"J": 0.7, "T": 0.1})
+    scored = result(*clips, tags={"a": ("night",), "b": ()})
+    assert not any("night" in line for line in printed(scored))
+    assert set(printed(scored, by_attribute=True)) >= {
+        "attribute sequences J with J without T with T without",
+        "night 1 0.200 0.700 0.900 0.100",
+    }
 
 
 def test_a_hidden_result_prints_its_summary(printed):
@@ -75,7 +88,7 @@ def test_a_hidden_result_prints_its_summary(printed):
 def test_names_cannot_drive_the_terminal(printed):
     name = "[red]a\x1b[2J\nb\u202e\udcff"
     scored = result(sequence(name, {"J": 1}), sequence("b", {"J": 1}), tags={name: (name,)}, warnings=(name,))
-    assert sum(r"[red]a\x1b[2J\nb\u202e\udcff" in line for line in printed(scored)) == 3
+    assert sum(r"[red]a\x1b[2J\nb\u202e\udcff" in line for line in printed(scored, by_attribute=True)) == 3
 
 
 def test_wide_characters_keep_columns_straight():

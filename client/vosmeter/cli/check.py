@@ -36,7 +36,7 @@ def command(
     from vosmeter.files import submitting
     from vosmeter.files.inputs import open_inputs
     from vosmeter.files.scoring import score
-    from vosmeter.reports.rows import notes
+    from vosmeter_common.results.wording import notes
     from vosmeter_common.text import counted, printable
 
     with progress_bar("Checking") as progress:

@@ -55,8 +55,8 @@ def command(
 
     Each is a file from --json or, with --server, the name of a run.
     """
-    from vosmeter.reports.comparison import compare
-    from vosmeter.reports.comparison_text import print_comparison
+    from vosmeter.reports.comparison import compare, comparison_blocks
+    from vosmeter.reports.terminal import lines_of, print_blocks
 
     if confident and not max_drop:
         raise click.UsageError("--confident needs --max-drop.")
@@ -69,7 +69,8 @@ def command(
         write_json(comparison.to_dict() | {"regressions": regressions}, json_path)
     if html_path:
         write_page(html_path, results, pictures, comparison, short_names([a, b]))
-    print_comparison(comparison, a, b, err=json_path == "-")
+    facts, *blocks = map(lines_of, comparison_blocks(comparison))
+    print_blocks(lines_of([f"A: {a}", f"B: {b}"]) + facts, *blocks, err=json_path == "-")
     for name, drop in regressions.items():
         by = f"at least {drop:.4g}" if confident else f"{drop:.4g}"
         click.secho(

@@ -7,8 +7,9 @@ A command declares each file with `output_option`, and writes it with `write_jso
 import contextlib
 import functools
 import os
+import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from vosmeter._outputs import AnyPath, check_folder, check_output, replace_text,
 from vosmeter.cli.options import Command
 from vosmeter_common.errors import VosmeterError
 
+NAME = "{name}"
 _FAILURES = "vosmeter.failed_outputs"
 
 
@@ -70,14 +72,19 @@ json_option = output_option(
 )
 
 
-def check_outputs(*more_inputs: object) -> None:
+def check_outputs(*more_inputs: object, names: Sequence[str] = ()) -> None:
     """Refuse the running command's outputs if one cannot be written, or would replace an input or another.
 
-    This is done before the command starts. Call it again with inputs that no argument names.
+    This is done before the command starts. Call it again with inputs that no argument names, or with the
+    `names` that stand for `{name}` in a path.
     """
-    outputs = _outputs()
-    for option, path in outputs.items():
-        others = [each for other, each in outputs.items() if other is not option]
+    outputs = [
+        (option, each)
+        for option, path in _outputs().items()
+        for each in ([named(path, name) for name in names] if names and NAME in path else [path])
+    ]
+    for index, (option, path) in enumerate(outputs):
+        others = [each for _, each in outputs[:index] + outputs[index + 1 :]]
         try:
             if isinstance(option.type, OutputPath) and option.type.dir_okay:
                 check_folder(path)
@@ -85,6 +92,11 @@ def check_outputs(*more_inputs: object) -> None:
                 check_output(path, [*command_inputs(), *more_inputs], others)
         except VosmeterError as error:
             raise click.BadParameter(str(error), param=option) from None
+
+
+def named(path: str, name: str) -> str:
+    """The path with a name in the place of `{name}`. The name adds no folder to it."""
+    return path.replace(NAME, re.sub(r"[/\\:]+", "-", name).strip(".-"))
 
 
 def command_inputs() -> list[object]:

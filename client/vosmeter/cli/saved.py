@@ -1,5 +1,7 @@
 """Results that a command names: JSON files or, with --server, stored runs."""
 
+import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,6 +12,7 @@ if TYPE_CHECKING:
 
 
 def saved_result(name: str, client: "Client | None") -> "Result":
+    """The result in a file, or that of a run."""
     from vosmeter_common.results import Result
 
     if client is None or _is_json(name):
@@ -18,10 +21,33 @@ def saved_result(name: str, client: "Client | None") -> "Result":
     return client.run(name).result(release=False)
 
 
-def short_names(names: Sequence[str]) -> list[str]:
-    """Files without their folders and endings, if that still tells them apart."""
-    stems = [Path(name).stem if _is_json(name) else name for name in names]
-    return stems if len(set(stems)) == len(set(names)) else list(names)
+def saved_results(name: str, client: "Client | None") -> list[tuple[Path | str, "Result"]]:
+    """Each result with its file or run. Those of one `eval` of several predictions come with their paths."""
+    from vosmeter_common.results import Result, document
+
+    if client is not None and not _is_json(name):
+        return [(name, saved_result(name, client))]
+    results = document.read_results(Result, name)
+    return [(Path(each.provenance.prediction or name if results[1:] else name), each) for each in results]
+
+
+def short_names(sources: Sequence[Path | str], places: Sequence[object] = ()) -> list[str]:
+    """Of paths, the last part that tells them apart, or else all of them. A run's name stays whole.
+
+    Sources in different `places`, such as benchmarks, may get one name.
+    """
+
+    def part(source: Path | str, depth: int) -> str:
+        if isinstance(source, str) and not _is_json(source):
+            return source
+        parts = Path(re.sub(r"(?i)\.(json|zip)$", "", os.path.abspath(source))).parts  # noqa: PTH100
+        return parts[max(-depth, -len(parts))]
+
+    for depth in range(1, max(len(Path(each).parts) for each in sources) + 2):
+        names = [part(each, depth) for each in sources]
+        if len(set(zip(names, places or [None] * len(names), strict=True))) == len(names):
+            return names
+    return list(map(str, sources))
 
 
 def _is_json(name: str) -> bool:

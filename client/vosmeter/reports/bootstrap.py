@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from vosmeter_common.protocols import protocol_named
 from vosmeter_common.results import ObjectResult, Result
 from vosmeter_common.results.aggregation import aggregated, grouped
-from vosmeter_common.scores import BLENDS
+from vosmeter_common.scores import BLENDS, blends
 
 CONFIDENCE = 0.95
 RESAMPLES = 10_000
@@ -19,7 +19,7 @@ Interval = tuple[float, float]
 
 
 def intervals(result: Result, seed: int = 0) -> dict[str, Interval]:
-    """The middle 95% of each figure and measure, for those that rest on two or more videos."""
+    """The middle 95% of each of `all_means`, for those that rest on two or more videos."""
     return _middles(_resampled(result, seed))
 
 
@@ -40,7 +40,7 @@ def _middles(draws: Mapping[str, Floats]) -> dict[str, Interval]:
 
 
 def _resampled(result: Result, seed: int) -> dict[str, Floats]:
-    """Each of the summary's numbers in every draw. NaN where a draw has no object that defines it."""
+    """Each of `all_means` in every draw. NaN where a draw has no object that defines it."""
     if not result.sequences:
         return {}
     protocol, objects = protocol_named(result.protocol), result.objects
@@ -63,7 +63,12 @@ def _resampled(result: Result, seed: int) -> dict[str, Floats]:
     drawn = np.concatenate([times @ tables for times in _times_drawn(len(index_of), seed)], axis=2)
     with np.errstate(invalid="ignore"):
         overall, *of_groups = (dict(zip(names, (sums / counts).T, strict=True)) for sums, counts in drawn)
-    return aggregated(protocol, overall, dict(zip(groups, of_groups, strict=True)))
+    by_group = dict(zip(groups, of_groups, strict=True))
+    return aggregated(protocol, overall, by_group) | {
+        f"{group}/{name}": draws
+        for group, own in by_group.items()
+        for name, draws in (own | blends(own)).items()
+    }
 
 
 def _times_drawn(count: int, seed: int) -> Iterator[Floats]:

@@ -12,7 +12,26 @@ ResultOrPath = Result | str | os.PathLike[str]
 
 
 def loaded(result: ResultOrPath) -> Result:
+    """The result itself, or the one in a JSON file."""
     return result if isinstance(result, Result) else Result.load(result)
+
+
+def same_benchmark(a: Result, b: Result) -> bool:
+    """Whether two results are of one benchmark: they share the protocol, and a sequence or a data set."""
+    if a.sequences and b.sequences:
+        shares = not {each.name for each in a.sequences}.isdisjoint(each.name for each in b.sequences)
+    else:
+        shares = a.provenance.truth == b.provenance.truth
+    return a.protocol == b.protocol and shares
+
+
+def comparable_sets(results: Mapping[str, Result]) -> list[dict[str, Result]]:
+    """The results by name, parted into sets that `check_comparable` accepts."""
+    sets: dict[str, dict[str, Result]] = {}
+    for name, result in results.items():
+        first = next((each for each in sets if not any(_mismatches(results[each], result))), name)
+        sets.setdefault(first, {})[name] = result
+    return list(sets.values())
 
 
 def check_comparable(results: Mapping[str, Result]) -> None:

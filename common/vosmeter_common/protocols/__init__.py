@@ -48,8 +48,8 @@ def detected(truth: TruthListing) -> tuple[Protocol, str]:
 
 
 def higher_is_better(figure: str) -> bool:
-    """The direction of a measure or figure, which is the same under every protocol that has it."""
-    return not any(figure in each.lower_is_better for each in PROTOCOLS.values())
+    """The direction of a measure or figure, which is the same under every protocol and in every group."""
+    return not any(figure.rpartition("/")[2] in each.lower_is_better for each in PROTOCOLS.values())
 
 
 register(ALL_FRAMES, DAVIS_2017, DAVIS_2016, DAVIS_2017_UNSUPERVISED, MOSE_V2, SAV, VOST)

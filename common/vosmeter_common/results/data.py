@@ -61,6 +61,12 @@ class ResultData(Scored):
         return self.summary.groups
 
     @property
+    def all_means(self) -> dict[str, float | None]:
+        """`means`, and then each group's under names such as `unseen/J`."""
+        groups = self.groups.items()
+        return self.means | {f"{group}/{name}": v for group, each in groups for name, v in each.means.items()}
+
+    @property
     def headline(self) -> dict[str, float | None]:
         """The figures by which the protocol's benchmark ranks, as far as they were measured."""
         means = self.means

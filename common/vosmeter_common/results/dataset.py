@@ -4,11 +4,12 @@ import json
 import os
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from vosmeter_common.errors import Reason, refusal
 from vosmeter_common.protocols import protocol_named
-from vosmeter_common.results import document, wording
+from vosmeter_common.results import document, tables, wording
 from vosmeter_common.results.aggregation import summarised
 from vosmeter_common.results.attributes import Tags
 from vosmeter_common.results.data import Provenance, ResultData
@@ -21,13 +22,37 @@ from vosmeter_common.results.merging import (
 )
 from vosmeter_common.results.sequence import SequenceResult
 from vosmeter_common.scores import Scored
+from vosmeter_common.text import counted, score_text
 
 
 class Result(ResultData):
-    """A data set's scores: its summary, its sequences, and how they came about."""
+    """A data set's scores: its summary, its sequences (as `result["bear"]`), and how they came about."""
+
+    __iter__ = None  # or Python would iterate by looking up 0, 1, 2
+
+    def __getitem__(self, name: str) -> SequenceResult:
+        return self._by_name[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._by_name
+
+    def __repr__(self) -> str:
+        figures = ", ".join(
+            f"{name} {score_text(each)}" for name, each in wording.headline_figures(self).items()
+        )
+        return f"<Result {self.protocol}: {figures}; {wording.coverage(self)['Scored']}>"
 
     def __str__(self) -> str:
-        return "\n".join(wording.summary_lines(self))
+        return wording.as_text([*wording.summary_blocks(self), [wording.headline_text(self)]])
+
+    def _repr_html_(self) -> str:
+        warnings = [f"{counted(len(self.warnings), 'warning')}; see .warnings"] if self.warnings else []
+        summary = [[wording.headline_text(self)], *wording.summary_blocks(self), warnings]
+        return wording.as_html([*summary, *wording.object_blocks(self)])
+
+    @cached_property
+    def _by_name(self) -> dict[str, SequenceResult]:
+        return {each.name: each for each in self.sequences}
 
     @classmethod
     def of(
@@ -63,11 +88,17 @@ class Result(ResultData):
         )
 
     def flatten(self, prefix: str = "", *, per_object: bool = False) -> dict[str, float]:
-        """Scalars for TensorBoard or wandb: `J&F`, `J/mean`, `J/recall`, and `bear/1/J/mean` if asked."""
+        """Scalars for a logger: `J&F`, `J/mean`, `unseen/J/mean`, and `bear/1/J/mean` if asked."""
         flat = _scalars(prefix, self)
+        for name, group in self.groups.items():
+            flat |= _scalars(f"{prefix}{name}/", group)
         for each in self.objects if per_object else ():
             flat |= _scalars(f"{prefix}{each.sequence}/{each.id}/", each)
         return flat
+
+    def to_pandas(self, *, per_frame: bool = False) -> Any:
+        """A `pandas.DataFrame` with a row for each object or, with `per_frame`, for each of its frames."""
+        return tables.frames_frame(self) if per_frame else tables.objects_frame(self)
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON document of docs/results.md, as plain lists and dicts."""
@@ -80,12 +111,12 @@ class Result(ResultData):
     @classmethod
     def from_json(cls, text: str | bytes) -> "Result":
         """The result that `to_json` wrote."""
-        return document.parse_result(cls, text)
+        return document.only_result(document.parse_results(cls, text))
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Result":
         """The result in a file that `--json` wrote."""
-        return document.read_result(cls, path)
+        return document.only_result(document.read_results(cls, path), str(path))
 
 
 def _scalars(prefix: str, scored: Scored) -> dict[str, float]:

@@ -42,27 +42,34 @@ def dump_result(result: ResultData) -> dict[str, Any]:
     }
 
 
-def read_result(kind: type[Loaded], path: str | os.PathLike[str]) -> Loaded:
-    """The result in a JSON file."""
+def read_results(kind: type[Loaded], path: str | os.PathLike[str]) -> list[Loaded]:
+    """The result in a JSON file, or each of the list that one `eval` of several predictions writes."""
     try:
-        return parse_result(kind, Path(path).read_bytes())
+        return parse_results(kind, Path(path).read_bytes())
     except OSError as error:
         raise refusal(Reason.NOT_FOUND, str(error.strerror), path=str(path)) from None
     except VosmeterError as error:
         raise error_of([replace(error.problems[0], path=str(path))]) from None
 
 
-def parse_result(kind: type[Loaded], text: str | bytes) -> Loaded:
-    """The result in JSON text."""
+def parse_results(kind: type[Loaded], text: str | bytes) -> list[Loaded]:
+    """The same, from JSON text."""
     try:
-        document = json.loads(text)
-        if document["format"] == FORMAT:
-            return _load_result(kind, document)
+        parsed = json.loads(text)
+        documents = parsed if parsed and isinstance(parsed, list) else [parsed]
+        if not (others := [each["format"] for each in documents if each["format"] != FORMAT]):
+            return [_load_result(kind, each) for each in documents]
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise refusal(Reason.BAD_OPTION, f"this is not a vosmeter result ({error!r})") from None
-    raise refusal(
-        Reason.BAD_OPTION, f"this result has format {document['format']!r}; upgrade vosmeter to read it"
-    )
+    raise refusal(Reason.BAD_OPTION, f"this result has format {others[0]!r}; upgrade vosmeter to read it")
+
+
+def only_result(results: list[Loaded], path: str | None = None) -> Loaded:
+    """The one result that a file or a text must hold."""
+    if len(results) > 1:
+        cause = f"it holds {len(results)} results; `eval --json '{{name}}.json'` writes a file for each"
+        raise refusal(Reason.BAD_OPTION, cause, path=path)
+    return results[0]
 
 
 def dump_event(event: FlickerEvent) -> dict[str, Any]:

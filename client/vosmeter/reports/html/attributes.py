@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from vosmeter.reports.html.subject import Subject, change
 from vosmeter.reports.html.tables import CHANGE, Bar, Row, Table, paired_cells
-from vosmeter.reports.rows import merit
 from vosmeter_common.results import Result
 from vosmeter_common.results.attributes import ATTRIBUTES, Tags
+from vosmeter_common.results.ranking import merit
 from vosmeter_common.scores import mean_of
 from vosmeter_common.text import score_text
 

@@ -9,7 +9,6 @@ from typing import Any
 
 import jinja2
 
-from vosmeter.reports import rows
 from vosmeter.reports.html import charts, tables
 from vosmeter.reports.html.attributes import attribute_views, sequence_tags
 from vosmeter.reports.html.carrying import Carried
@@ -75,7 +74,7 @@ class Page:
     def text(self, carried: Carried, absence: str = "") -> str:
         """The HTML. `absence` says why some or all of the pictures are missing."""
         objects = self._subject.objects
-        of_methods = [rows.notes(each) for each in self._subject.results]
+        of_methods = [wording.notes(each) for each in self._subject.results]
         notes = {kind: self._of_methods([each[kind] for each in of_methods]) for kind in of_methods[0]}
         return _template().render(
             self._context,

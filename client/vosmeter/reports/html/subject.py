@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from vosmeter.reports import rows
 from vosmeter.reports.comparison import Comparison
 from vosmeter.reports.pictures.series import ObjectSeries, series_of
-from vosmeter_common.results import Result
+from vosmeter_common.results import Result, ranking
 from vosmeter_common.stream import MEASURES
 
 
@@ -21,7 +20,7 @@ class Subject:
     @cached_property
     def figures(self) -> list[str]:
         """The figures and measures that every method's objects have."""
-        first, *others = map(rows.object_figures, self.results)
+        first, *others = map(ranking.object_figures, self.results)
         return [name for name in first if all(name in each for each in others)]
 
     @cached_property
@@ -32,7 +31,7 @@ class Subject:
     @cached_property
     def ranking(self) -> str:
         """The figure by which objects and attributes are ranked."""
-        names = [*map(rows.ranking_measure, self.results), *self.figures]
+        names = [*map(ranking.ranking_measure, self.results), *self.figures]
         return next((name for name in names if name in self.figures), "")
 
     @cached_property
@@ -42,7 +41,7 @@ class Subject:
         def rank(series: ObjectSeries) -> tuple[bool, float]:
             means = [each.means.get(self.ranking) for each in series.results]
             value = change(means) if self.comparison else means[0]
-            return value is None, -abs(value or 0) if self.comparison else rows.merit(
+            return value is None, -abs(value or 0) if self.comparison else ranking.merit(
                 self.ranking, value or 0
             )
 

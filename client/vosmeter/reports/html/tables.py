@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from vosmeter.reports.bootstrap import CONFIDENCE
-from vosmeter.reports.comparison_text import verdict
+from vosmeter.reports.comparison import verdict
 from vosmeter.reports.html.subject import Subject, change
 from vosmeter.reports.pictures.series import ObjectSeries
 from vosmeter_common.results import wording
