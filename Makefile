@@ -5,7 +5,7 @@ OLDEST_PYTHON ?= 3.10
 NEWEST_PYTHON ?= 3.14
 PLATFORMS ?= linux-x86_64 linux-aarch64 win32-amd64 darwin-arm64
 
-.PHONY: demo test test-oldest test-newest fuzz soak kernels wheels test-platforms test-image lint bench stubs check-stubs lock
+.PHONY: demo test test-oldest test-newest fuzz soak sam2 kernels wheels test-platforms test-image lint bench stubs check-stubs lock
 
 demo: .venv/plain
 	$(BIN)/vosmeter demo
@@ -40,6 +40,10 @@ fuzz: .venv/dev
 
 soak: .venv/dev
 	$(BIN)/python -m tests.soak $(ARGS)
+
+# It downloads the model, and takes a minute or two on a CPU.
+sam2: .venv-sam2/ready
+	.venv-sam2/bin/python -m tests.sam2
 
 lint: .venv/dev
 	$(BIN)/ruff check .
@@ -91,6 +95,11 @@ $(BIN)/python:
 
 .venv/dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	touch $@
+
+.venv-sam2/ready: pyproject.toml
+	$(PYTHON) -m venv .venv-sam2
+	.venv-sam2/bin/python -m pip install --quiet --editable '.[test]' torch 'transformers>=4.56'
 	touch $@
 
 .venv-rival/ready:

@@ -1,73 +1,57 @@
-"""A validation loop around a SAM 2-style predictor: python sam2_validation.py [HOST:PORT]
+"""SAM 2 on DAVIS, scored as it runs: python sam2_validation.py DAVIS [VIDEO...]
 
-Without an address it scores in this process. For the real model, use build_sam2_video_predictor(...) in place
-of StandInPredictor, and give init_state the folder of the video's frames.
+It needs `pip install torch transformers`, and downloads a model of 160 MB. Without a GPU, name a video.
 """
 
 import sys
-from dataclasses import dataclass, field
+from pathlib import Path
 
 import numpy as np
+import torch
+from PIL import Image
+from transformers import Sam2VideoInferenceSession, Sam2VideoModel
 
 import vosmeter
-from vosmeter.clips import Clip
 
-VIDEOS = [
-    Clip("steady", seed=1, frames=20, objects=1, error=0.03),
-    Clip("crowded", seed=2, frames=20, objects=3, error=0.2),
-]
+MODEL = "facebook/sam2.1-hiera-tiny"
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+MEAN, STD = torch.tensor([0.485, 0.456, 0.406]), torch.tensor([0.229, 0.224, 0.225])
 
 
-@dataclass
-class State:
-    guesses: list[np.ndarray]
-    ids: list[int] = field(default_factory=list)
-    prompt_frame: int = 0
+def start_session(paths, prompt, side):
+    """The video and its first frame's masks, as Sam2VideoProcessor prepares them. That needs torchvision."""
+    images = [Image.open(path).convert("RGB").resize((side, side), Image.BILINEAR) for path in paths]
+    video = ((torch.from_numpy(np.stack(images)) / 255 - MEAN) / STD).permute(0, 3, 1, 2)
+    session = Sam2VideoInferenceSession(video, *prompt.shape, DEVICE, DEVICE, dtype=torch.float32)
+    for object_id in np.setdiff1d(prompt, [0, 255]).tolist():
+        mask = torch.from_numpy(prompt == object_id).float()[None, None]
+        mask = torch.nn.functional.interpolate(mask, (side, side), mode="bilinear", antialias=True) >= 0.5
+        session.add_mask_inputs(session.obj_id_to_idx(object_id), 0, mask)
+        session.obj_with_new_inputs.append(object_id)
+    return session
 
 
-class StandInPredictor:
-    """Has SAM 2's calls and shapes, and answers with the clip's made-up predictions."""
+def validate(model, client, davis, name):
+    truths = [np.array(Image.open(path)) for path in sorted(davis.glob(f"Annotations/480p/{name}/*.png"))]
+    frames = sorted(davis.glob(f"JPEGImages/480p/{name}/*.jpg"))
+    session = start_session(frames, truths[0], model.config.image_size)
 
-    def init_state(self, video_path):
-        return State([prediction for prediction, _ in video_path])
-
-    def add_new_mask(self, inference_state, frame_idx, obj_id, mask):
-        inference_state.ids.append(obj_id)
-        inference_state.prompt_frame = frame_idx
-        guess = inference_state.guesses[frame_idx]
-        guess[guess == obj_id] = 0
-        guess[mask] = obj_id
-
-    def propagate_in_video(self, inference_state, reverse=False):
-        """Yields the position, the ids and logits of shape (N, 1, H, W), from the prompt's frame on."""
-        start, ids, guesses = inference_state.prompt_frame, inference_state.ids, inference_state.guesses
-        for position in range(start, -1, -1) if reverse else range(start, len(guesses)):
-            inside = guesses[position] == np.reshape(ids, (-1, 1, 1, 1))
-            yield position, ids, np.where(inside, np.float32(8), np.float32(-8))
-
-
-def validate(predictor, client, video):
-    truths = [truth for _, truth in video]
-    state = predictor.init_state(video)
-    middle = len(truths) // 2
-    for object_id in np.setdiff1d(truths[middle], [0]).tolist():
-        predictor.add_new_mask(state, frame_idx=middle, obj_id=object_id, mask=truths[middle] == object_id)
-
-    # The DAVIS protocols take the first frame for the prompt. Here it is the middle one.
-    with client.sequence(video.name, protocol="all-frames", frames=len(truths)) as sequence:
-        for reverse in (False, True):  # both passes yield the prompt's frame, which counts once
-            for position, ids, logits in predictor.propagate_in_video(state, reverse=reverse):
-                # Returns at once, so the model works on the next frame while this one is scored.
-                sequence.add_logits(position, logits, ids=ids, truth=truths[position])
+    # The logits are 256×256, whatever the video's size. resize=True scales them to the truth, as SAM 2 does.
+    with client.sequence(name, protocol="davis2017", resize=True) as sequence:
+        for output in model.propagate_in_video_iterator(session, start_frame_idx=0):
+            # Returns at once, so the model works on the next frame while this one is scored.
+            number = output.frame_idx
+            sequence.add_logits(number, output.pred_masks, ids=output.object_ids, truth=truths[number])
     return sequence.result
 
 
-def main(address=None):
-    predictor = StandInPredictor()
-    with vosmeter.connect(address) if address else vosmeter.embedded() as client:
-        result = vosmeter.Result.of([validate(predictor, client, video) for video in VIDEOS])
-    for name, value in result.flatten("val/").items():  # as wandb.log or add_scalar takes them
-        print(f"{name} {value:.6f}")
+def main(davis, *names):
+    names = names or Path(davis, "ImageSets/2017/val.txt").read_text().split()
+    model = Sam2VideoModel.from_pretrained(MODEL).to(DEVICE)
+    with vosmeter.embedded() as client:  # or vosmeter.connect("scorer:50051")
+        result = vosmeter.Result.of([validate(model, client, Path(davis), name) for name in names])
+    print(result)
+    return result
 
 
 if __name__ == "__main__":

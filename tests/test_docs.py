@@ -36,7 +36,7 @@ def expected(tmp_path, monkeypatch):
 
 
 def test_the_readme(expected, capsys):
-    predictor = runpy.run_path(ROOT / "examples/sam2_validation.py")["StandInPredictor"]()
+    predictor = runpy.run_path(ROOT / "tests/examples/released/sam2_validation.py")["StandInPredictor"]()
     state, truth = predictor.init_state(CLIP), [each for _, each in CLIP]
     for object_id in (1, 2):
         predictor.add_new_mask(state, frame_idx=0, obj_id=object_id, mask=truth[0] == object_id)

@@ -4,9 +4,6 @@ import sys
 from pathlib import Path
 
 import vosmeter
-from vosmeter.cli.problems import print_problems
-from vosmeter.files.exports import benchmark_files
-from vosmeter_common.datasets import open_truth
 
 PROTOCOL = "davis2017"
 SET = None  # a list under the truth's ImageSets, such as "2017/val"; None is all of the truth
@@ -15,16 +12,16 @@ SET = None  # a list under the truth's ImageSets, such as "2017/val"; None is al
 def main(inputs: Path, output: Path) -> int:
     try:
         # Named outright, so that a submission cannot pick a smaller set by leaving sequences out.
-        sequences = open_truth(inputs / "ref", protocol=PROTOCOL, set_name=SET).sequences
+        sequences = vosmeter.open_truth(inputs / "ref", protocol=PROTOCOL, set_name=SET).sequences
         result = vosmeter.evaluate(
             inputs / "ref", inputs / "res", PROTOCOL, measures="J,F", sequences=sequences
         )
     except vosmeter.VosmeterError as error:
-        print_problems(error.problems)
+        vosmeter.print_problems(error.problems)
         return 1
     # Participants can download the output, so the scores of single sequences stay out of it.
     output.mkdir(parents=True, exist_ok=True)
-    (output / "scores.txt").write_text(benchmark_files(result)["scores.txt"])
+    (output / "scores.txt").write_text(vosmeter.benchmark_files(result)["scores.txt"])
     return 0
 
 

@@ -11,6 +11,8 @@ import vosmeter
 from tests.support.programs import ROOT, output_of, program
 
 EXAMPLES = ROOT / "examples"
+RELEASED = ROOT / "tests/examples/released"
+"""The examples of the first release. They must run as they are, so never edit them."""
 
 
 @pytest.fixture(params=["embedded", "remote"])
@@ -47,8 +49,8 @@ def result_of(clips, protocol):
     return vosmeter.Result.of(results)
 
 
-def test_sam2_validation(address):
-    script = EXAMPLES / "sam2_validation.py"
+def test_the_released_sam2_validation(address):
+    script = RELEASED / "sam2_validation.py"
     shown = {
         name: float(value)
         for name, value in map(str.split, output_of(sys.executable, script, *address).splitlines())
@@ -63,8 +65,14 @@ def test_sam2_validation(address):
     assert shown == printed(result_of(clips, "all-frames").flatten("val/"))
 
 
-def test_many_sequences(address):
-    script = EXAMPLES / "many_sequences.py"
+def with_released(name):
+    """The example's folders: today's, and the release's if it differs there."""
+    return list({(each / name).read_bytes(): each for each in (RELEASED, EXAMPLES)}.values())
+
+
+@pytest.mark.parametrize("folder", with_released("many_sequences.py"))
+def test_many_sequences(folder, address):
+    script = folder / "many_sequences.py"
     *lines, last = map(str.split, output_of(sys.executable, script, *address).splitlines())
     shown = {name: [float(value) for value in words[1::2]] for name, *words in lines}
     clips = {clip.name: list(clip) for clip in runpy.run_path(script)["CLIPS"]}
@@ -77,13 +85,12 @@ def test_many_sequences(address):
     assert float(last[-1]) == printed(result.headline["J&F"])
 
 
-def test_proto_client_by_its_own_instructions(server, tmp_path):
+@pytest.mark.parametrize("folder", with_released("proto_client.py"))
+def test_proto_client_by_its_own_instructions(folder, server, tmp_path):
     python = program(ROOT / ".venv-stubs/bin/python")  # it has grpcio-tools, and no vosmeter
-    for folder in ("protos", "examples"):
-        shutil.copytree(ROOT / folder, tmp_path / folder)
-    steps = (
-        (EXAMPLES / "proto_client.py").read_text().split('"""')[1].partition("pip install grpcio-tools")[2]
-    )
+    shutil.copytree(ROOT / "protos", tmp_path / "protos")
+    shutil.copytree(folder, tmp_path / "examples")
+    steps = (folder / "proto_client.py").read_text().split('"""')[1].partition("pip install grpcio-tools")[2]
     script = steps.replace("python ", f"'{python}' ").replace("HOST:PORT", server.address)
     lines = output_of("sh", "-ec", script, cwd=tmp_path).splitlines()
     shown = {name: float(value) for name, value in (line.rsplit(" ", 1) for line in lines)}

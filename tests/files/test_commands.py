@@ -156,11 +156,14 @@ def test_eval_imports_nothing_heavy_for_plain_files(truth, prediction):
     assert "numpy" in imported and not imported & {"PIL", "rich", "yaml", "grpc", "scipy"}
 
 
-def test_the_codabench_recipe(tmp_path):
+@pytest.mark.parametrize(
+    "recipe", [RECIPE, Path(__file__).parents[1] / "examples/released/codabench"], ids=["today", "released"]
+)
+def test_the_codabench_recipe(recipe, tmp_path):
     def run():
-        _, *arguments = yaml.safe_load((RECIPE / "metadata.yaml").read_text())["command"].split()
+        _, *arguments = yaml.safe_load((recipe / "metadata.yaml").read_text())["command"].split()
         paths = [
-            each.replace("/app/program", str(RECIPE)).replace("/app", str(tmp_path)) for each in arguments
+            each.replace("/app/program", str(recipe)).replace("/app", str(tmp_path)) for each in arguments
         ]
         return subprocess.run([sys.executable, *paths], capture_output=True, text=True, check=False)
 
