@@ -4,12 +4,15 @@ import contextlib
 import functools
 import os
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from vosmeter_common.errors import Reason, refusal
 from vosmeter_common.listener import Listener
 from vosmeter_common.stream import SequenceConfig
 from vosmeter_server.evaluation import Pipeline, SequenceEvaluator, Workers
+
+if TYPE_CHECKING:
+    from vosmeter_server.service.settings import Settings
 
 _NEEDS_SERVER = "hosted data sets and runs need a server: use connect() or --server"
 
@@ -48,7 +51,7 @@ def serve(**flags: Any) -> None:
 
 
 @contextlib.contextmanager
-def local_server() -> Iterator[str]:
+def local_server(settings: "Settings | None" = None) -> Iterator[str]:
     """A real gRPC server on a thread and a free loopback port. Gives its address."""
     import asyncio
     import threading
@@ -57,7 +60,7 @@ def local_server() -> Iterator[str]:
     from vosmeter_server.service.settings import Settings
 
     # Constructed without validation, so that no VOSMETER_* variable applies.
-    server = running(Settings.model_construct(listen="127.0.0.1:0", metrics="off"))
+    server = running(settings or Settings.model_construct(listen="127.0.0.1:0", metrics="off"))
     with contextlib.closing(asyncio.new_event_loop()) as loop:
         address = loop.run_until_complete(server.__aenter__())
         thread = threading.Thread(target=loop.run_forever, daemon=True)

@@ -172,6 +172,7 @@ class Reason(enum.Enum):
     NOT_FOUND = "not-found", NotFoundError
     UNAUTHENTICATED = "unauthenticated", AuthenticationError
     PERMISSION_DENIED = "permission-denied", PermissionDeniedError
+    CLOSED = "closed", PermissionDeniedError
     MISCONFIGURED = "misconfigured", MisconfiguredError
     STORE_MISMATCH = "store-mismatch", MisconfiguredError, "Start every replica with the same --store."
     ABANDONED = "abandoned", AbandonedError

@@ -9,6 +9,7 @@ MAX_FRAMES = 250_000  # an hour at 60 frames a second
 MAX_FRAME_NUMBER = 2**53  # timestamps fit, and every number is exact as a float
 MAX_SCORES = 2_500_000  # objects × frames
 MAX_WAITING_BYTES = 256 * 2**20  # what frames keep until their neighbour arrives
+MAX_KEPT_BYTES = 384 * 2**20  # its masks on a hidden data set, compressed
 MAX_MESSAGE_BYTES = 64 * 2**20
 MAX_BATCH_FRAMES = 10_000
 MAX_NAME_LENGTH = 256

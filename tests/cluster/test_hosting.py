@@ -56,7 +56,7 @@ def test_a_prompt_shows_its_own_object_alone(tmp_path, options, prompted, ids):
     frames[:2][frames[:2] == 2] = 0
     frames[:, -1] = 255
     sequence = hosted(path=write(tmp_path, {"late": frames}), protocol="mosev2", **options).sequence("late")
-    assert (sequence.prompts.keys(), sequence.truth.public_ids) == (prompted.keys(), ids)
+    assert (sequence.prompts.keys(), set(sequence.public_ids)) == (prompted.keys(), ids or set())
     for frame, each in prompted.items():
         assert np.array_equal(painted(sequence.prompts[frame]), each * (frames[frame] == each))
 

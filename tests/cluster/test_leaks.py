@@ -200,4 +200,4 @@ def test_the_metrics_are_the_same(twins):
 
 
 def test_the_released_scores_differ(twins):
-    assert twins[0]["summary"].j_and_f != twins[1]["summary"].j_and_f
+    assert twins[0]["summary"].blends["J&F"] != twins[1]["summary"].blends["J&F"]

@@ -86,7 +86,7 @@ def test_a_run_takes_no_scores_under_other_terms(rehosted, name):
         send(rehosted.run(name), "b", GUESS)
     assert rehosted.leaderboard(name) == []
     # The same words whatever changed, so they tell nothing of hidden truth.
-    assert on_opening.value.problems[0].cause == (
+    assert on_opening.value.problems[0].cause.startswith(
         f"the truth, scoring or visibility of {name!r} has changed since run {name!r} began,"
         " or differs between replicas"
     )

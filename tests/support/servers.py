@@ -12,6 +12,8 @@ from pathlib import Path
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.support.cli import VOSMETER
+from vosmeter._launch import local_server
+from vosmeter_server.service.settings import Settings
 
 
 def free_address():
@@ -26,6 +28,11 @@ def eventually(condition, seconds=30):
         assert time.monotonic() < deadline, "the condition never came true"
         time.sleep(0.02)
     return outcome
+
+
+def in_process(**settings):
+    """A server on a thread of this process, for tests that look inside it. It gives its address."""
+    return local_server(Settings(listen="127.0.0.1:0", metrics="off", **settings))
 
 
 class Server:

@@ -1,23 +1,33 @@
 """Hosted data sets and runs in the asyncio API. Each method is as its namesake in `blocking`."""
 
 from asyncio import sleep, to_thread
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from vosmeter._base import Opened
-from vosmeter._runs.base import BaseRun, BaseRunsClient, OnConflict
-from vosmeter._runs.values import DatasetInfo, Manifest, Prompts, RunInfo, RunStatus
+from vosmeter._runs.base import BaseRun, BaseRunsClient
+from vosmeter._runs.values import DatasetInfo, Manifest, OnProgress, Prompts, RunInfo, RunStatus
 from vosmeter_common.results import Result
+from vosmeter_common.results.merging import OnConflict
 
 
 class Run(BaseRun[Opened]):
+    """One prediction of a hosted data set: `vosmeter.Run`, with methods that are awaited."""
+
     async def todo(self, rank: int = 0, world_size: int = 1, *, resume: bool = False) -> list[str]:
         return await to_thread(self._calls.todo, self._info, rank, world_size, resume)
 
-    async def result(self, timeout: float = 0, *, release: bool = True) -> Result:
+    async def result(
+        self, timeout: float = 0, *, release: bool = True, progress: OnProgress | None = None
+    ) -> Result:
         pauses = self._calls.pauses_until_complete(self._info, timeout)
         while pause := await to_thread(next, pauses, 0.0):
             await sleep(pause)
-        return await to_thread(self._calls.result, self._info, release)
+        await _follow(self._calls.scoring(self._info, release), progress)
+        return await to_thread(self._calls.result, self._info)
+
+    async def rescore(self, *, progress: OnProgress | None = None) -> RunInfo:
+        await _follow(self._calls.scoring_as_organiser(self._info, rescore=True), progress)
+        return (await self.status()).run
 
     async def status(self) -> RunStatus:
         return await to_thread(self._calls.status, self._info)
@@ -33,6 +43,8 @@ class Run(BaseRun[Opened]):
 
 
 class RunsClient(BaseRunsClient[Opened]):
+    """A client's methods for hosted data sets and runs, which are awaited."""
+
     async def run(
         self,
         name: str,
@@ -50,8 +62,13 @@ class RunsClient(BaseRunsClient[Opened]):
     async def runs(self, dataset: str | None = None) -> list[RunInfo]:
         return await to_thread(self._calls.runs, dataset)
 
-    async def leaderboard(self, dataset: str, *, limit: int = 100) -> list[RunInfo]:
-        return await to_thread(self._calls.leaderboard, dataset, limit)
+    async def leaderboard(
+        self, dataset: str, *, limit: int = 100, best: bool = False, stale: bool = False
+    ) -> list[RunInfo]:
+        return await to_thread(self._calls.leaderboard, dataset, limit, best, stale)
+
+    async def refund(self, name: str, *, team: str) -> None:
+        await to_thread(self._calls.refund, name, team)
 
     async def datasets(self) -> list[DatasetInfo]:
         return await to_thread(self._calls.datasets)
@@ -61,3 +78,9 @@ class RunsClient(BaseRunsClient[Opened]):
 
     async def prompts(self, dataset: str, name: str) -> Prompts:
         return await to_thread(self._calls.prompts, dataset, name)
+
+
+async def _follow(steps: Iterator[tuple[int, int]], progress: OnProgress | None) -> None:
+    while step := await to_thread(lambda: next(steps, None)):
+        if progress:
+            progress(*step)

@@ -8,8 +8,7 @@ from vosmeter._base import BaseClient, Opened
 from vosmeter._runs.values import Manifest, RunInfo
 from vosmeter._scaling import Size
 from vosmeter._stream import OnScores
-from vosmeter_common.results.merging import OnConflict as OnConflict
-from vosmeter_common.results.merging import keeps_first
+from vosmeter_common.results.merging import OnConflict, keeps_first
 from vosmeter_common.stream import RunBinding, SequenceConfig
 
 if TYPE_CHECKING:
@@ -17,6 +16,8 @@ if TYPE_CHECKING:
 
 
 class BaseRunsClient(BaseClient[Opened]):
+    """A client that can ask its server about hosted data sets."""
+
     @property
     def _calls(self) -> "Calls":
         # Embedded scoring starts without gRPC and protobuf.
@@ -42,13 +43,15 @@ class BaseRunsClient(BaseClient[Opened]):
 
 
 class BaseRun(Generic[Opened]):
+    """A run's methods that never wait."""
+
     def __init__(self, client: BaseRunsClient[Opened], info: RunInfo, on_conflict: OnConflict) -> None:
         self.name, self.dataset = info.name, info.dataset
         self._client, self._calls, self._info = client, client._calls, info
         self._binding = RunBinding(info.id, info.store_id, keeps_first(on_conflict))
 
     def config(self, name: str) -> SequenceConfig:
-        """For `client.open`, where a stream needs more options than `sequence` has."""
+        """A sequence's config for `client.open`, where a stream needs more options than `sequence` has."""
         return SequenceConfig(name, self._info.protocol, self._info.measures, run=self._binding)
 
     def sequence(

@@ -1,7 +1,8 @@
-"""The calls to DatasetService and RunService. They block; the two shells add nothing but a way to wait."""
+"""The calls to DatasetService and RunService. They block; the two APIs add nothing but a way to wait."""
 
 import time
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from vosmeter._runs.messages import load_dataset, load_prompts, load_run, load_sequence
@@ -9,6 +10,7 @@ from vosmeter._runs.values import DatasetInfo, Manifest, Prompts, RunInfo, RunSt
 from vosmeter._transport import Transport
 from vosmeter_common.errors import Problem, Reason, error_of, refusal
 from vosmeter_common.results import Provenance, Result
+from vosmeter_common.results.merging import dropped_repeats
 from vosmeter_common.stream import RunBinding, checked_measures
 from vosmeter_common.wire.requests import dump_measure_names
 from vosmeter_common.wire.responses import load_result
@@ -18,9 +20,13 @@ from vosmeter_common.wire.v1.runs_pb2_grpc import RunServiceStub
 
 _SERVICES = ((datasets_pb2, DatasetServiceStub), (runs_pb2, RunServiceStub))
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.05, 1.0
+_SCORING_WAIT_SECONDS = 0.5
+_STALE = "the run is stale: the data set's truth or rules have changed since it was scored"
 
 
 class Calls:
+    """The requests behind the namesakes of these methods in `blocking`."""
+
     def __init__(self, transport: Transport) -> None:
         self._transport = transport
 
@@ -47,9 +53,13 @@ class Calls:
         pages = self._pages("ListRuns", dataset=dataset, store_id=self._store_id())
         return [load_run(each) for page in pages for each in page.runs]
 
-    def leaderboard(self, dataset: str, limit: int) -> list[RunInfo]:
-        board = self._call("GetLeaderboard", dataset=dataset, limit=limit, store_id=self._store_id())
-        return [load_run(each) for each in board.runs]
+    def leaderboard(self, dataset: str, limit: int, best: bool, stale: bool) -> list[RunInfo]:
+        asked = {"dataset": dataset, "limit": limit, "best_of_team": best, "store_id": self._store_id()}
+        board = self._call("GetLeaderboard", **asked)
+        return [load_run(each) for each in (*board.runs, *(board.stale_runs if stale else ()))]
+
+    def refund(self, name: str, team: str) -> None:
+        self._call("RefundRelease", team=team, name=name, store_id=self._store_id())
 
     def run(
         self,
@@ -80,31 +90,50 @@ class Calls:
         return sorted(set(share).intersection(self.status(run).missing)) if resume else share
 
     def pauses_until_complete(self, run: RunInfo, timeout: float) -> Iterator[float]:
-        """Asks, then yields how long to sleep before asking again."""
+        """Yields how long to sleep before asking again, while the run is incomplete."""
         deadline, pause = time.monotonic() + timeout, _FIRST_PAUSE_SECONDS
         while (left := deadline - time.monotonic()) > 0 and self.status(run).missing:
             yield min(pause, left)
             pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
 
-    def result(self, run: RunInfo, release: bool) -> Result:
-        answer = self._call("GetRun", run=_reference(run))
-        if answer.missing:
-            cause = f"run {run.name!r} lacks it, and has {answer.run.stored_count} of {run.sequence_count}"
-            raise error_of([Problem(Reason.RUN_INCOMPLETE, cause, name) for name in answer.missing])
+    def scoring(self, run: RunInfo, release: bool) -> Iterator[tuple[int, int]]:
+        """Has a complete run's kept masks scored if the caller may, and yields the progress meanwhile."""
+        if not run.hidden:
+            return
+        answer = self._complete(run)
+        if answer.releasable and (release or answer.run.HasField("release_time")):
+            while not answer.run.HasField("summary"):
+                answer = self._call("ReleaseRun", run=_reference(run), wait_seconds=_SCORING_WAIT_SECONDS)
+                total = answer.run.sequence_count
+                yield total if answer.run.HasField("summary") else answer.scored_count, total
+        elif answer.sequences_readable:
+            yield from self.scoring_as_organiser(run, rescore=False)
+
+    def scoring_as_organiser(self, run: RunInfo, *, rescore: bool) -> Iterator[tuple[int, int]]:
+        """Has a run's kept masks scored without a release, and yields the progress meanwhile."""
+        is_done = False
+        while not is_done:
+            asked = {"run": _reference(run), "rescore": rescore, "wait_seconds": _SCORING_WAIT_SECONDS}
+            answer = self._call("ScoreRun", **asked)
+            is_done = answer.done
+            yield answer.scored_count, answer.run.stored_count
+
+    def result(self, run: RunInfo) -> Result:
+        answer = self._complete(run)
         run = load_run(answer.run)
-        if release and answer.releasable:
-            run = load_run(self._call("ReleaseRun", run=_reference(run)).run)
-        kept = f"repeats with other masks were dropped: {', '.join(answer.kept_first)}"
         provenance = Provenance(
+            scorer_version=run.scorer_version or "",
             truth=run.dataset,
             prediction=run.name,
             set_name=answer.set_name or None,
             conversions=tuple(answer.conversions),
-            warnings=(kept,) if answer.kept_first else (),
+            warnings=(*dropped_repeats(answer.kept_first), *[_STALE] * run.stale),
         )
         if answer.sequences_readable:
             pages = list(self._pages("ListRunSequences", run=_reference(run)))
             tags = {name: tuple(each.tags) for page in pages for name, each in sorted(page.tags.items())}
+            versions = sorted({each for page in pages for each in page.scorer_versions})
+            provenance = replace(provenance, scorer_version=", ".join(versions))
             return Result.of(
                 (load_result(each) for page in pages for each in page.sequences), provenance, tags or None
             )
@@ -115,6 +144,15 @@ class Calls:
 
     def delete(self, run: RunInfo) -> None:
         self._call("DeleteRun", run=_reference(run))
+
+    def _complete(self, run: RunInfo) -> Any:
+        answer = self._call("GetRun", run=_reference(run))
+        if answer.missing:
+            cause = (
+                f"run {run.name!r} lacks it, and has {answer.run.stored_count} of {answer.run.sequence_count}"
+            )
+            raise error_of([Problem(Reason.RUN_INCOMPLETE, cause, name) for name in answer.missing])
+        return answer
 
     def _store_id(self) -> str:
         """Asked of every replica: workers that met different stores would each get a run of their own."""

@@ -1,21 +1,25 @@
 """What a server says about its data sets and runs."""
 
 import heapq
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 
 import numpy as np
 from numpy.typing import NDArray
 
-from vosmeter_common.errors import Reason, refusal
+from vosmeter_common.errors import Problem, Reason, refusal
 from vosmeter_common.results import Result, Summary
 
 Prompts = dict[int, dict[int, NDArray[np.bool_]]]
+OnProgress = Callable[[int, int], object]
+"""Takes how many sequences are scored so far, and their total."""
 
 
 @dataclass(frozen=True, slots=True)
 class DatasetInfo:
+    """A hosted data set."""
+
     name: str
     protocol: str
     measures: tuple[str, ...]
@@ -24,10 +28,15 @@ class DatasetInfo:
     truth_digest: str | None
     """None if hidden."""
     set_name: str | None
+    opens: datetime | None = None
+    closes: datetime | None = None
+    """Where set, teams add to, release and delete runs only between these."""
 
 
 @dataclass(frozen=True, slots=True)
 class SequenceManifest:
+    """What a prediction of one sequence must cover."""
+
     height: int
     width: int
     frames: tuple[int, ...]
@@ -40,6 +49,8 @@ class SequenceManifest:
 
 @dataclass(frozen=True, slots=True)
 class Manifest:
+    """What a prediction of a hosted data set must cover."""
+
     dataset: DatasetInfo
     sequences: Mapping[str, SequenceManifest] = field(repr=False)
 
@@ -61,6 +72,8 @@ class Manifest:
 
 @dataclass(frozen=True, slots=True)
 class RunInfo:
+    """A run, as lists and leaderboards show it."""
+
     id: str = field(repr=False)
     store_id: str = field(repr=False)
     name: str
@@ -73,19 +86,31 @@ class RunInfo:
     sequence_count: int
     stored_count: int
     summary: Summary | None
-    """Set once the run is complete and, on a hidden data set, released."""
+    """Set once the run is complete and, on a hidden data set, released and scored."""
+    released: datetime | None = None
+    """On a visible data set, when it was completed."""
+    stale: bool = False
+    """The data set's truth or rules have changed since. The summary is by the earlier ones."""
+    scorer_version: str | None = None
+    """With a summary: the version of the server that scored it."""
+    failure: Problem | None = None
+    """Why a released run has no summary."""
 
     @property
     def complete(self) -> bool:
+        """Whether every sequence is stored."""
         return self.stored_count == self.sequence_count
 
     @property
     def headline(self) -> dict[str, float | None]:
+        """The figures by which its protocol ranks. Empty without a summary."""
         return Result(self.protocol, self.summary).headline if self.summary else {}
 
 
 @dataclass(frozen=True, slots=True)
 class RunStatus:
+    """A run, with the sequences that it lacks."""
+
     run: RunInfo
     missing: tuple[str, ...]
     kept_first: tuple[str, ...]

@@ -25,6 +25,8 @@ import click
 @click.option("--cache-mib", type=int, help="Hosted truth that is kept decoded.  [default: 512]")
 @click.option("--workers", type=int, help="Threads that score.  [default: the container's CPUs]")
 @click.option("--max-streams", type=int, help="Open streams, past which more are refused.  [default: 512]")
+@click.option("--max-team-streams", type=int, help="Of those, one team's.  [default: half]")
+@click.option("--max-team-store-mib", type=int, help="What one team's runs may take.  [default: 10240]")
 @click.option("--max-queued-mib", type=int, help="Masks that may wait to be scored.  [default: 512]")
 @click.option("--idle-seconds", type=float, help="When a silent stream is ended.  [default: 600]")
 @click.option("--drain-seconds", type=float, help="How long open streams get after SIGTERM.  [default: 25]")

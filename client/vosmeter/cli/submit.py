@@ -1,5 +1,7 @@
 """`vosmeter submit`: store a prediction's files in a run."""
 
+import contextlib
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 import click
@@ -39,7 +41,7 @@ def command(
     from vosmeter.files.submitting import submit
     from vosmeter.reports.terminal import print_result
 
-    with progress_bar() as progress:
+    with _progress_bars() as (progress, release_progress):
         result = submit(
             client,
             prediction,
@@ -49,7 +51,21 @@ def command(
             measures=measures,
             resume=resume,
             progress=progress,
+            release_progress=release_progress,
         )
     if json_path:
         write_json(result.to_dict(), json_path)
     print_result(result, err=json_path == "-")
+
+
+@contextlib.contextmanager
+def _progress_bars() -> Iterator[tuple[Callable[[int, int], None] | None, Callable[[int, int], None]]]:
+    """One for the frames sent and, below it, one for the sequences that a release scores."""
+    with progress_bar("Scoring") as scoring, contextlib.ExitStack() as first_line:
+
+        def released(done: int, total: int) -> None:
+            first_line.close()
+            if scoring:
+                scoring(done, total)
+
+        yield first_line.enter_context(progress_bar("Sending")), released

@@ -54,6 +54,7 @@ def submit(
     measures: str | None,
     resume: bool,
     progress: OnProgress | None,
+    release_progress: OnProgress | None = None,
 ) -> Result:
     manifest = client.manifest(dataset)
     pairing = paired_with(manifest, prediction, conversions)
@@ -68,5 +69,5 @@ def submit(
         # These go first, so that another checkpoint is refused before it adds anything.
         stream_pairs(client, [pair for pair in pairing.pairs if pair.config.name not in missing])
     stream_pairs(client, [pair for pair in pairing.pairs if pair.config.name in missing], progress=progress)
-    result = run.result()
+    result = run.result(progress=release_progress)
     return replace(result, provenance=replace(result.provenance, extra_sequences=pairing.extra_sequences))

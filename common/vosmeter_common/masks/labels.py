@@ -48,13 +48,12 @@ class _Seen:
 class LabelInterpreter:
     """Learns from each frame. Until `kind` is set, frames must come one at a time and in order."""
 
-    def __init__(self, protocol: Protocol, kind: TruthKind | None, *, labelled: bool, hidden: bool) -> None:
+    def __init__(self, protocol: Protocol, kind: TruthKind | None, *, labelled: bool) -> None:
         self.kind = kind
         self.has_seen_all = False
         self._protocol = protocol
         self._merges = protocol.labels.merges
         self._labelled = labelled
-        self._hidden = hidden
         self._seen: dict[Side, _Seen] = {"prediction": _Seen(set(), set()), "truth": _Seen(set(), set())}
         self._took_255_for_1 = False
         self._maybe_smoothed: dict[int, int] = {}
@@ -129,13 +128,9 @@ class LabelInterpreter:
         void = truth.runs_of(255)
         return prediction.without(void), truth.without(void)
 
-    def check_whole_sequence(self, public_ids: Collection[int] | None) -> None:
+    def check_whole_sequence(self) -> None:
         prediction, truth = self._seen["prediction"], self._seen["truth"]
-        _refuse_palette_as_grey(
-            "prediction", prediction, set(public_ids or ()) if self._hidden else truth.ids
-        )
-        if self._hidden:
-            return
+        _refuse_palette_as_grey("prediction", prediction, truth.ids)
         _refuse_palette_as_grey("truth", truth, prediction.ids)
         has_labels = truth_kind(truth.ids, Source.GREY, self._protocol) is TruthKind.LABELS
         if (self._merges or not has_labels) and (greys := self._maybe_smoothed.keys() - truth.ids - {255}):
@@ -153,12 +148,9 @@ class LabelInterpreter:
         return not (self.has_seen_all or self._seen[side].is_coloured) and self._seen[side].plain_grey is None
 
     def _refuse_if_smoothed(self, number: int, prediction: Decoded) -> None:
-        if self._hidden:
-            if self._merges:
-                refuse_smoothed(prediction)
-        elif self._may_be_colour("prediction", prediction):
+        if self._may_be_colour("prediction", prediction):
             return  # it is read again once that is known
-        elif self.kind is TruthKind.BINARY:
+        if self.kind is TruthKind.BINARY:
             refuse_smoothed(prediction)
         elif self.kind is TruthKind.ABSENT:
             if not self._labelled and _is_soft_matte(prediction):

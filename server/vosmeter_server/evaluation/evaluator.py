@@ -31,11 +31,13 @@ class SequenceEvaluator:
     def __init__(self, config: SequenceConfig, supplied: SuppliedTruth | None = None) -> None:
         self.config = config
         self._protocol = protocol_named(config.protocol or DEFAULT_PROTOCOL)
+        if supplied and supplied.drops_other_ids:
+            self._protocol = replace(self._protocol, refuses_other_ids=False)
         self._supplied = supplied
         self._scorer = FrameScorer(config, self._protocol, supplied)
         self._log = ScoreLog()
         self._live = None
-        if config.live_scores and not self._scorer.is_hidden:
+        if config.live_scores:
             self._live = LiveScores(config.measures, has_proposals=bool(self._protocol.frame.max_proposals))
         self._has_truth: bool | None = True if supplied else None
         self._fingerprints: dict[int, bytes] = {}
@@ -202,16 +204,14 @@ class SequenceEvaluator:
         numbers = timeline.whole(self._fingerprints)
         needed = timeline.needing_prediction(numbers) if self._has_truth else ()
         # Without all of the truth, or with no good prediction, the protocol's complaints would be false.
-        # On hidden truth they would also tell which of the remaining frames show an object.
         lacks_truth = any(each.side != "prediction" or each.frame == numbers[0] for each in self._problems)
         unpredicted = (each for each in needed if each in self._log.without_prediction)
         self._problems += missing(unpredicted, "got no prediction")
-        self._scorer.interpreter.check_whole_sequence(self._supplied.public_ids if self._supplied else None)
-        if lacks_truth or (self._problems and self._scorer.is_hidden):
+        self._scorer.interpreter.check_whole_sequence()
+        if lacks_truth:
             raise error_of(self._problems)
         table = ScoreTable(self._log, numbers)
         return sequence_result(self.config, self._protocol, self._scorer, self._log, table, self._problems)
 
     def _nbytes(self, job: FrameJob) -> int:
-        truth = None if self._scorer.is_hidden else job.truth  # a limit must not reveal its size
-        return job.frame.nbytes + sum(each.shapes.nbytes for each in (job.prediction, truth) if each)
+        return job.frame.nbytes + sum(each.shapes.nbytes for each in (job.prediction, job.truth) if each)

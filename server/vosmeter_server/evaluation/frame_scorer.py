@@ -17,7 +17,7 @@ from vosmeter_common.native import Steps, alone, together
 from vosmeter_common.protocols import Protocol
 from vosmeter_common.stream import DEFAULT_TOLERANCE, Frame, SequenceConfig
 from vosmeter_server.evaluation.score_log import FrameRecord
-from vosmeter_server.evaluation.scored_objects import check_proposals, unknown_id
+from vosmeter_server.evaluation.scored_objects import check_proposals
 from vosmeter_server.evaluation.supplied_truth import SuppliedTruth
 from vosmeter_server.evaluation.temporal_pairs import TemporalPairs
 from vosmeter_server.evaluation.timeline import Timeline
@@ -60,10 +60,9 @@ class Costs(NamedTuple):
 
 class FrameScorer:
     def __init__(self, config: SequenceConfig, protocol: Protocol, supplied: SuppliedTruth | None) -> None:
-        self.is_hidden = supplied is not None and supplied.hidden
-        self.timeline = Timeline(config, protocol, hidden=self.is_hidden)
+        self.timeline = Timeline(config, protocol)
         kind = supplied.kind if supplied else None
-        self.interpreter = LabelInterpreter(protocol, kind, labelled=config.labelled, hidden=self.is_hidden)
+        self.interpreter = LabelInterpreter(protocol, kind, labelled=config.labelled)
         self.temporal = TemporalPairs(self.timeline.last_position) if "T" in config.measures else None
         self.size: tuple[int, int] | None = None
         measures_f = "F" in config.measures or bool(protocol.frame.max_proposals)
@@ -75,9 +74,6 @@ class FrameScorer:
             self.flicker = FlickerWatcher([self.timeline.position_from(cut) for cut in config.flicker.cuts])
         self._protocol = protocol
         self._supplied = supplied
-        self._checked_frames = set(
-            self.timeline.needing_prediction(config.frames or ()) if self.is_hidden else ()
-        )
 
     def measure(self, jobs: Sequence[FrameJob]) -> Costs:
         """Only kernel calls run in lockstep. What a frame teaches is learnt in the order given."""
@@ -122,8 +118,6 @@ class FrameScorer:
             self.interpreter.learn(side, decoded)
             if len(self.interpreter.stored_ids(side)) > MAX_OBJECTS:
                 raise too_many_objects()
-            if side == "prediction" and job.frame.number in self._checked_frames:
-                self._check_against_manifest(job.frame.number, decoded.shapes)
         except VosmeterError as error:
             job.note(error, side)
             return None
@@ -134,23 +128,6 @@ class FrameScorer:
         if (shapes.height, shapes.width) != self.size:
             cause = f"its size is {shapes.width}×{shapes.height}, but the sequence's is {width}×{height}"
             raise refusal(Reason.SIZE_MISMATCH, cause)
-
-    def _check_against_manifest(self, number: int, shapes: Shapes) -> None:
-        """For hidden truth, in place of the checks at the finish."""
-        assert self._supplied is not None
-        public_ids = self._supplied.public_ids
-        if self._protocol.labels.merges or (shapes.ids == [255] and public_ids in (None, {1})):
-            return
-        if self._protocol.frame.max_proposals:
-            check_proposals(shapes.ids, self._protocol)
-        elif (
-            self._protocol.refuses_other_ids
-            and public_ids is not None
-            and not public_ids.issuperset(shapes.ids)
-        ):
-            raise error_of(
-                [unknown_id(i, number, shapes.area_of(i)) for i in shapes.ids if i not in public_ids]
-            )
 
     def _compare(self, job: FrameJob) -> Steps[None]:
         try:
@@ -168,13 +145,13 @@ class FrameScorer:
         sent_truth, truth_digest = _digests(job.truth, truth)
         job.fingerprint = (sent_prediction or b"-") + (sent_truth or b"-")
         compared = self.interpreter.without_255(prediction or _empty(*self.size), truth or _empty(*self.size))
-        if self._protocol.frame.max_proposals and not self.is_hidden and job.is_certain:
+        if self._protocol.frame.max_proposals and job.is_certain:
             check_proposals(compared[0].ids, self._protocol)  # before all their pairs are scored
         job.watched = prediction, truth and compared[1]
         return FrameRecord(
             *(yield from score_frame(*compared, self.options)),
             truth_digest,
-            sent_prediction if self.is_hidden else prediction_digest,
+            prediction_digest,
             prediction.ids if prediction else (),
         )
 
@@ -183,13 +160,11 @@ class FrameScorer:
         watched, job.watched = job.watched, (None, None)
         try:
             if job.is_certain and not job.is_repeat:
-                self._link(job.position, job.prediction, *watched)
+                self._link(job.position, *watched)
         except VosmeterError as error:
             job.note(error, "prediction")
 
-    def _link(
-        self, position: int, sent: Decoded | None, prediction: Shapes | None, truth: Shapes | None
-    ) -> None:
+    def _link(self, position: int, prediction: Shapes | None, truth: Shapes | None) -> None:
         if self.flicker is not None and prediction is not None:
             self.flicker.see(position, prediction)
         if self.temporal is None:
@@ -204,8 +179,7 @@ class FrameScorer:
                 shapes = of_objects(
                     truth.height, truth.width, objects | {i: truth.runs_of(i) for i in prompted}
                 )
-        sent_bytes = sent.shapes.nbytes if sent else 0
-        self.temporal.link(position, shapes, truth, sent_bytes if self.is_hidden else None)
+        self.temporal.link(position, shapes, truth)
 
 
 def _digests(sent: Decoded | None, read: Shapes | None) -> tuple[bytes | None, bytes | None]:

@@ -6,7 +6,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 from vosmeter_common import forks
 from vosmeter_common.errors import Reason, VosmeterError, refusal
@@ -34,6 +34,9 @@ class TimedAnswers(Answers):
     decode_seconds: float = 0.0
     compare_seconds: float = 0.0
     t_seconds: float = 0.0
+
+    def __add__(self, other: "TimedAnswers") -> "TimedAnswers":
+        return TimedAnswers(*(getattr(self, each.name) + getattr(other, each.name) for each in fields(self)))
 
 
 class Pipeline:

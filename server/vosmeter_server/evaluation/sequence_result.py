@@ -73,15 +73,14 @@ def _against_truth(
 ) -> tuple[list[ObjectResult], list[str]]:
     table, protocol = scorer.table, scorer.protocol
     found = scored_objects(table, scorer.timeline, protocol, scorer.config)
-    if found.problems and not frame_scorer.is_hidden:
+    if found.problems:
         raise error_of(found.problems)
     check_score_count(len(found.objects) * len(table.numbers))
     if not protocol.frame.max_proposals:
         return [scorer.against_truth(each) for each in found.objects], found.warnings
     # A prediction may repeat the truth's void, which is then no proposal.
     proposals = log.predicted_ids - {255} | table.sightings(PREDICTED_AREA, table.numbers).keys()
-    if not frame_scorer.is_hidden:
-        check_proposals(proposals, protocol)
+    check_proposals(proposals, protocol)
     assigned = assign(table, found.objects, proposals, protocol)
     return [scorer.against_truth(each, assigned[each]) for each in found.objects], found.warnings
 

@@ -9,13 +9,11 @@ from vosmeter_common.masks.shapes import Decoded
 
 @dataclass(frozen=True)
 class SuppliedTruth:
-    """The config must declare the frames."""
+    """A sequence's ground truth, where the stream brings none. The config must declare the frames."""
 
     read: Callable[[int], Decoded]
     """By frame number; called from any thread."""
     kind: TruthKind
     """Of the whole sequence, so that nothing depends on the order of the frames."""
-    hidden: bool = False
-    """Refuse nothing that depends on the truth's pixels."""
-    public_ids: frozenset[int] | None = None
-    """What a hidden sequence's predicted ids are checked against, if anything."""
+    drops_other_ids: bool = False
+    """The sender may not know the ids, so a predicted one that is no object is never an error."""

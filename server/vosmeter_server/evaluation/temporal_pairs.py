@@ -53,14 +53,9 @@ class TemporalPairs:
         self._earliest: dict[int, tuple[Shapes | None, _Described]] = {}
         self._lock = threading.Lock()
 
-    def link(
-        self, position: int, shapes: Shapes | None, truth: Shapes | None, sent_bytes: int | None
-    ) -> None:
-        """Hidden truth bears on the contours, so there a frame waits as runs, and counts as `sent_bytes`."""
-        if shapes is None or sent_bytes is None:
-            this = _described(shapes)
-        else:
-            this = _Described(_OnDemand(shapes), sent_bytes)
+    def link(self, position: int, shapes: Shapes | None, truth: Shapes | None) -> None:
+        """Score the frame's pairs with the neighbours that have come."""
+        this = _described(shapes)
         with self._lock:
             before, after = self._meet(position - 1), self._meet(position + 1)
             this.open_sides = (before is None and position > 0) + (

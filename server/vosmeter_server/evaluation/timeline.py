@@ -14,12 +14,11 @@ _MOST_LISTED = 20
 class Timeline:
     """Neighbouring frames have neighbouring positions. Undeclared frames stand at their own numbers."""
 
-    def __init__(self, config: SequenceConfig, protocol: Protocol, *, hidden: bool = False) -> None:
+    def __init__(self, config: SequenceConfig, protocol: Protocol) -> None:
         self.declared = config.frames
         self._positions = {number: index for index, number in enumerate(config.frames or ())}
         self._object_frames = config.object_frames
         self._protocol = protocol
-        self._hidden = hidden
         self._prompted: dict[int, list[int]] = {}
         for object_id, frames in config.object_frames.items():
             self._prompted.setdefault(frames[0], []).append(object_id)
@@ -58,8 +57,7 @@ class Timeline:
         return self._protocol.scored(self._object_frames.get(object_id, numbers))
 
     def needing_prediction(self, numbers: Sequence[int]) -> Sequence[int]:
-        # When a hidden object begins and ends must not show in what is refused.
-        if self._hidden or not self._object_frames:
+        if not self._object_frames:
             return self._protocol.scored(numbers)
         return sorted({number for each in self._object_frames for number in self.scored(numbers, each)})
 

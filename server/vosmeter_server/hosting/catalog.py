@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime, timezone
 
 from vosmeter_common.errors import Reason, VosmeterError, refusal
 from vosmeter_common.masks.shapes import Shapes
 from vosmeter_common.results.attributes import Tags
 from vosmeter_common.stream import SequenceConfig
+from vosmeter_common.tokens import Caller
 from vosmeter_server.evaluation import SuppliedTruth
 from vosmeter_server.hosting.specs import DatasetSpec
 from vosmeter_server.store.records import Quota, Terms
@@ -14,12 +16,16 @@ from vosmeter_server.store.records import Quota, Terms
 
 @dataclass(frozen=True, slots=True)
 class HostedSequence:
+    """One sequence of a hosted data set. Its size, frames, public ids and prompts are its manifest."""
+
     config: SequenceConfig
     height: int
     width: int
     digest: str
     objects: tuple[int, ...]
-    """The ids that are scored. Those that a client may know are `truth.public_ids`."""
+    """The ids that are scored."""
+    public_ids: tuple[int, ...]
+    """The ids that a client may know."""
     truth: SuppliedTruth
     prompts: Mapping[int, Shapes]
     """The public ones, by frame."""
@@ -27,6 +33,8 @@ class HostedSequence:
 
 @dataclass(frozen=True)
 class HostedDataset:
+    """A data set whose ground truth has been checked, with the rules that the operator gave it."""
+
     spec: DatasetSpec
     terms: Terms
     sequences: Mapping[str, HostedSequence]
@@ -44,17 +52,29 @@ class HostedDataset:
         return Quota(self.spec.quota, hours and hours * 3600) if self.spec.hidden else None
 
     def sequence(self, name: str) -> HostedSequence:
+        """The sequence of this name."""
         if name not in self.sequences:
             raise refusal(Reason.NOT_FOUND, f"the data set {self.name!r} has no such sequence", sequence=name)
         return self.sequences[name]
 
+    def check_open(self, caller: Caller, *, even_after_closing: bool = False) -> None:
+        """Refuse a team outside the data set's calendar. Organisers are not bound by it."""
+        now, opens, closes = datetime.now(timezone.utc), self.spec.opens, self.spec.closes
+        if caller.is_organiser:
+            return
+        if opens and now < opens:
+            raise refusal(Reason.CLOSED, f"the data set {self.name!r} opens at {opens.isoformat(' ')}")
+        if closes and now >= closes and not even_after_closing:
+            raise refusal(Reason.CLOSED, f"the data set {self.name!r} closed at {closes.isoformat(' ')}")
+
     def measures_for(self, asked: Sequence[str]) -> tuple[str, ...]:
+        """The measures of a run that asks for these, or for none."""
         if self.spec.hidden and asked and tuple(asked) != self.spec.measures:
             raise self._fixed("measures")
         return tuple(asked) or self.spec.measures
 
-    def config_for(self, asked: SequenceConfig) -> SequenceConfig:
-        """A stream's config, with all that the data set decides filled in."""
+    def check_options(self, asked: SequenceConfig) -> None:
+        """Refuse a stream that asks for what the data set decides."""
         own = self.sequence(asked.name).config
         for option in ("protocol", "tolerance", "frames"):
             if getattr(asked, option) not in (None, getattr(own, option)):
@@ -64,6 +84,11 @@ class HostedDataset:
             raise self._fixed("objects")
         if self.spec.hidden and asked.flicker:
             raise self._fixed("measures")
+
+    def config_for(self, asked: SequenceConfig) -> SequenceConfig:
+        """A stream's config, with all that the data set decides filled in."""
+        self.check_options(asked)
+        own = self.sequence(asked.name).config
         return replace(
             own,
             measures=own.measures if self.spec.hidden else asked.measures,
@@ -80,15 +105,19 @@ class HostedDataset:
 
 
 class Catalog:
+    """The data sets that a server hosts, by name."""
+
     def __init__(self, datasets: Sequence[HostedDataset]) -> None:
         self.datasets = {each.name: each for each in sorted(datasets, key=lambda each: each.name)}
 
     def named(self, name: str) -> HostedDataset:
+        """The data set of this name."""
         if name not in self.datasets:
             hosted = ", ".join(self.datasets) or "none; see `vosmeter serve --dataset`"
             raise refusal(Reason.NOT_FOUND, f"there is no data set {name[:256]!r}; the server hosts {hosted}")
         return self.datasets[name]
 
     def with_terms(self, terms: Terms) -> HostedDataset | None:
+        """The data set that is hosted under exactly these terms, if one is."""
         dataset = self.datasets.get(terms.dataset)
         return dataset if dataset and dataset.terms == terms else None

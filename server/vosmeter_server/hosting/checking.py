@@ -36,13 +36,13 @@ def checked_sequence(truth: Truth, name: str, spec: DatasetSpec, budget: Budget)
     protocol = protocol_named(truth.protocol)
     kind = TruthKind.BINARY if result.binary_truth else truth_kind(values, Source.NAMED, protocol)
     objects = tuple(each.id for each in result.objects)
-    interpreter = LabelInterpreter(protocol, kind, labelled=False, hidden=False)
+    interpreter = LabelInterpreter(protocol, kind, labelled=False)
     prompts = _prompts(spec, _as_scored(openings, interpreter), objects)
     prompted = (each for shapes in prompts.values() for each in shapes.ids)
-    public_ids = frozenset(objects if spec.all_ids_public else prompted)
-    supplied = SuppliedTruth(frames.read, kind, spec.hidden, public_ids or None)
-    digest = str(result.truth_digest)
-    return HostedSequence(config, result.height, result.width, digest, objects, supplied, prompts)
+    public_ids = tuple(sorted(set(objects if spec.all_ids_public else prompted)))
+    supplied = SuppliedTruth(frames.read, kind, drops_other_ids=spec.hidden)
+    size, digest = (result.height, result.width), str(result.truth_digest)
+    return HostedSequence(config, *size, digest, objects, public_ids, supplied, prompts)
 
 
 def _checked(

@@ -3,7 +3,15 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    AwareDatetime,
+    BaseModel,
+    ConfigDict,
+    Field,
+    field_validator,
+    model_validator,
+)
 
 from vosmeter_common.protocols import protocol_named
 from vosmeter_common.stream import DEFAULT_TOLERANCE, MEASURES, check_tolerance, checked_measures
@@ -14,6 +22,8 @@ _HIDDEN_ONLY = {"decimals", "quota", "quota_hours"}
 
 
 class DatasetSpec(BaseModel):
+    """One data set's block of the config file."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     path: Path
@@ -26,6 +36,8 @@ class DatasetSpec(BaseModel):
     prompts: Prompts | None = None
     ids: Literal["prompted", "all"] | None = None
     public_leaderboard: bool = False
+    opens: AwareDatetime | None = None
+    closes: AwareDatetime | None = None
     hidden: bool = False
     decimals: int = Field(default=3, ge=0, le=6)
     quota: int = Field(default=5, ge=0)
@@ -49,6 +61,8 @@ class DatasetSpec(BaseModel):
         check_tolerance(self.tolerance)
         if self.hidden and self.protocol is None:
             raise ValueError("a hidden data set needs its protocol named")
+        if self.opens and self.closes and self.closes <= self.opens:
+            raise ValueError("it must open before it closes")
         # Whoever sets a quota believes that the truth is hidden.
         if not self.hidden and (given := sorted(_HIDDEN_ONLY & self.model_fields_set)):
             raise ValueError(f"{given[0]} needs hidden: true")

@@ -3,21 +3,29 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from vosmeter_common.results import Result, SequenceResult, Statistics, Summary
+from vosmeter_common.results import Provenance, Result, SequenceResult, Statistics, Summary
 
 
-def summary_of(sequences: Iterable[SequenceResult]) -> Summary:
-    return Result.of(map(_without_frames, sequences)).summary
+def summary_of(results: Iterable[Result], decimals: int | None = None) -> Result:
+    """The summary of stored results, with the versions that scored them. `decimals` leaves rounded means."""
+    sequences: list[SequenceResult] = []
+    versions = set()
+    for each in results:
+        sequences += map(_without_frames, each.sequences)
+        versions.add(each.provenance.scorer_version)
+    whole = Result.of(sequences)
+    summary = whole.summary if decimals is None else _rounded_means(whole.summary, decimals)
+    return Result(whole.protocol, summary, provenance=Provenance(", ".join(sorted(versions))))
 
 
-def rounded_means(summary: Summary, decimals: int) -> Summary:
+def _rounded_means(summary: Summary, decimals: int) -> Summary:
     def rounded(value: float | None) -> float | None:
         return None if value is None else round(value, decimals)
 
     return Summary(
         {name: Statistics(rounded(each.mean)) for name, each in summary.measures.items()},
         {name: rounded(value) for name, value in summary.figures.items()},
-        {name: rounded_means(each, decimals) for name, each in summary.groups.items()},
+        {name: _rounded_means(each, decimals) for name, each in summary.groups.items()},
     )
 
 

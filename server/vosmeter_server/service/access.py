@@ -15,18 +15,19 @@ _ANYONE = Caller("default", Role.PARTICIPANT)
 
 
 class Access:
+    """Tells from a call's metadata who makes it."""
+
     def __init__(self, token_file: Path | None, *, trusts_anyone: bool) -> None:
         """`trusts_anyone` opens hosted data and runs to all callers, where there is no token file."""
         self._tokens = token_file and _Tokens(token_file)
         self._trusts_anyone = trusts_anyone
 
-    def admit(self, metadata: Metadata) -> None:
-        """For a stream that brings its own truth."""
-        if self._tokens:
-            self.caller(metadata)
+    def team(self, metadata: Metadata) -> str | None:
+        """The token's team, or None on a server without tokens, where anyone may score."""
+        return self.caller(metadata).team if self._tokens else None
 
     def caller(self, metadata: Metadata) -> Caller:
-        """For hosted data and runs."""
+        """Who asks for hosted data or runs."""
         if not self._tokens:
             if self._trusts_anyone:
                 return _ANYONE
@@ -58,7 +59,9 @@ class _Tokens:
     def _refresh(self) -> None:
         try:
             status = self._path.stat()
-            if (version := (status.st_ino, status.st_size, status.st_ctime_ns)) != self._version:
+            # On Windows, st_ctime is when the file was created.
+            version = status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+            if version != self._version:
                 self._callers, self._version = read_tokens(self._path), version
         except (OSError, VosmeterError) as error:
             # The last good copy could hold a token that this edit revokes.

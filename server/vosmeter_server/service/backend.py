@@ -1,22 +1,20 @@
 """What the services that deal in hosted data share."""
 
 import asyncio
+import functools
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
-from typing import TypeVar
+from typing import ParamSpec, TypeVar
 
 from google.protobuf.message import Message
 
-from vosmeter_common.errors import Reason, refusal
-from vosmeter_common.stream import SequenceConfig
 from vosmeter_common.tokens import Caller
-from vosmeter_server.evaluation import SuppliedTruth
-from vosmeter_server.hosting.catalog import Catalog
+from vosmeter_server.hosting.releases import Releases
 from vosmeter_server.hosting.runs import Runs
 from vosmeter_server.service.access import Access
 from vosmeter_server.service.calls import Context
 
+P = ParamSpec("P")
 T = TypeVar("T")
 M = TypeVar("M", bound=Message)
 _STORE_THREADS = 8
@@ -24,37 +22,24 @@ _PAGE_BYTES = 2**20
 
 
 class Backend:
-    def __init__(self, access: Access, catalog: Catalog, runs: Runs) -> None:
-        self.access, self.catalog, self.runs = access, catalog, runs
+    """The tokens, the hosted data sets and the runs, with the threads on which the store is called."""
+
+    def __init__(self, access: Access, runs: Runs) -> None:
+        self.access, self.catalog, self.runs, self.releases = access, runs.catalog, runs, Releases(runs)
         # Apart from the workers, so that a store that hangs stops no scoring.
         self._threads = ThreadPoolExecutor(_STORE_THREADS, thread_name_prefix="vosmeter-store")
 
     def caller(self, context: Context) -> Caller:
+        """Who makes a call about hosted data or runs."""
         return self.access.caller(context.invocation_metadata())
 
-    async def stream(
-        self, asked: SequenceConfig, context: Context
-    ) -> tuple[SequenceConfig, SuppliedTruth | None]:
-        """The config that a stream really has, and its truth if that is hosted."""
-        if (binding := asked.run) is not None:
-            caller = self.caller(context)
-            run, dataset = await self.blocking(lambda: self.runs.bound(caller, binding))
-            if asked.dataset not in (None, dataset.name):
-                raise refusal(
-                    Reason.CONFLICT, f"run {run.name!r} is on {dataset.name!r}", sequence=asked.name
-                )
-            asked = replace(asked, measures=run.measures)
-        elif asked.dataset is not None:
-            self.caller(context)
-            dataset = self.catalog.named(asked.dataset)
-        else:
-            return asked, None
-        return dataset.config_for(asked), dataset.sequence(asked.name).truth
-
-    async def blocking(self, work: Callable[[], T]) -> T:
-        return await asyncio.get_running_loop().run_in_executor(self._threads, work)
+    async def blocking(self, work: Callable[P, T], *arguments: P.args, **keywords: P.kwargs) -> T:
+        """What `work` returns, called on one of the store's threads."""
+        call = functools.partial(work, *arguments, **keywords)
+        return await asyncio.get_running_loop().run_in_executor(self._threads, call)
 
     def close(self) -> None:
+        """Wait for the calls to the store that have begun, and close it."""
         self._threads.shutdown(cancel_futures=True)
         self.runs.close()
 

@@ -12,6 +12,7 @@ from google.protobuf.message import DecodeError
 
 from vosmeter_common.errors import Reason, VosmeterError, refusal
 from vosmeter_common.wire.status import status_of
+from vosmeter_server.service.access import Access
 from vosmeter_server.telemetry.metrics import Metrics
 
 logger = logging.getLogger("vosmeter.service")
@@ -19,11 +20,14 @@ Context = grpc.aio.ServicerContext[Any, Any]
 
 
 class CallInterceptor(grpc.aio.ServerInterceptor):
-    """Servicers raise `VosmeterError`. Those that stream their answers are asynchronous generators."""
+    """Counts each call, and turns a servicer's `VosmeterError` into a status and a line of the log.
 
-    def __init__(self, metrics: Metrics, idle_seconds: float) -> None:
+    Servicers that stream their answers are asynchronous generators.
+    """
+
+    def __init__(self, metrics: Metrics, access: Access, idle_seconds: float) -> None:
         self.open_calls = 0
-        self._metrics = metrics
+        self._metrics, self._access = metrics, access
         self._idle_seconds = idle_seconds
 
     async def intercept_service(
@@ -105,10 +109,17 @@ class CallInterceptor(grpc.aio.ServerInterceptor):
         if error is not None:
             code, text, trailers = status_of(error)
             self._metrics.refusals.labels(error.reason.value).inc()
-            logger.info("refused", extra={"method": labels[-1], "reason": error.reason.value, "cause": text})
+            facts = {"method": labels[-1], "reason": error.reason.value, "cause": text}
+            logger.info("refused", extra={**facts, "team": self._team(context)})
             context.set_code(code)
             context.set_details(text)
             context.set_trailing_metadata(trailers)
+
+    def _team(self, context: Context) -> str | None:
+        try:
+            return self._access.team(context.invocation_metadata())
+        except VosmeterError:
+            return None
 
 
 async def _never_cancelled(operation: Awaitable[Any]) -> Any:

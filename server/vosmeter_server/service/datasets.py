@@ -1,6 +1,7 @@
 """DatasetService."""
 
 import numpy as np
+from google.protobuf.timestamp_pb2 import Timestamp
 
 from vosmeter_common.masks.shapes import ROW, START, STOP, Shapes
 from vosmeter_common.wire.requests import dump_measure_names
@@ -12,6 +13,8 @@ from vosmeter_server.service.calls import Context
 
 
 class Datasets:
+    """The calls that describe hosted data sets. datasets.proto documents each."""
+
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
 
@@ -22,13 +25,15 @@ class Datasets:
     async def GetManifest(self, request: pb.GetManifestRequest, context: Context) -> pb.GetManifestResponse:
         self._backend.caller(context)
         dataset, after = self._backend.catalog.named(request.dataset), request.page_token
-        page, is_full = page_of(_manifest(each) for name, each in dataset.sequences.items() if name > after)
+        following = (each for name, each in dataset.sequences.items() if name > after)
+        page, is_full = page_of(_manifest(each, dataset.terms.hidden) for each in following)
         token = page[-1].name if is_full else ""
         return pb.GetManifestResponse(dataset=_dataset(dataset), sequences=page, next_page_token=token)
 
     async def GetPrompts(self, request: pb.GetPromptsRequest, context: Context) -> pb.GetPromptsResponse:
-        self._backend.caller(context)
-        prompts = self._backend.catalog.named(request.dataset).sequence(request.sequence).prompts
+        caller, dataset = self._backend.caller(context), self._backend.catalog.named(request.dataset)
+        dataset.check_open(caller, even_after_closing=True)
+        prompts = dataset.sequence(request.sequence).prompts
         return pb.GetPromptsResponse(
             prompts=[
                 pb.Prompt(frame=number, id=each, mask=_mask(shapes, each))
@@ -39,7 +44,7 @@ class Datasets:
 
 
 def _dataset(dataset: HostedDataset) -> pb.Dataset:
-    terms = dataset.terms
+    terms, opens, closes = dataset.terms, dataset.spec.opens, dataset.spec.closes
     return pb.Dataset(
         name=dataset.name,
         protocol=terms.protocol,
@@ -48,17 +53,19 @@ def _dataset(dataset: HostedDataset) -> pb.Dataset:
         hidden=terms.hidden,
         truth_digest=None if terms.hidden else terms.truth_digest,
         set_name=dataset.set_name,
+        open_time=Timestamp(seconds=int(opens.timestamp())) if opens else None,
+        close_time=Timestamp(seconds=int(closes.timestamp())) if closes else None,
     )
 
 
-def _manifest(sequence: HostedSequence) -> pb.SequenceManifest:
-    object_frames = {} if sequence.truth.hidden else sequence.config.object_frames
+def _manifest(sequence: HostedSequence, is_hidden: bool) -> pb.SequenceManifest:
+    object_frames = {} if is_hidden else sequence.config.object_frames
     return pb.SequenceManifest(
         name=sequence.config.name,
         height_pixels=sequence.height,
         width_pixels=sequence.width,
         frames=sequence.config.frames,
-        ids=sorted(sequence.truth.public_ids or ()),
+        ids=sequence.public_ids,
         object_frames={each: scorer_pb2.FrameNumbers(frames=own) for each, own in object_frames.items()},
     )
 

@@ -28,18 +28,19 @@ class Capacity:
     workers: Workers
     metrics: Metrics
     idle_seconds: float
-    free_streams: int
+    max_streams: int
+    max_team_streams: int
     most_bytes: int
     queued_bytes: int = 0
 
 
 class Exchange:
-    def __init__(self, evaluator: SequenceEvaluator, capacity: Capacity) -> None:
+    def __init__(self, evaluator: SequenceEvaluator, capacity: Capacity, team: str | None) -> None:
         self._name = evaluator.config.name
         self._capacity = capacity
         self._loop = asyncio.get_running_loop()
         self._pipeline = Pipeline(evaluator, capacity.workers, self)
-        self._events: asyncio.Queue[Answers | Ending | BaseException] = asyncio.Queue()
+        self._events: asyncio.Queue[TimedAnswers | Ending | BaseException] = asyncio.Queue()
         self._has_room = asyncio.Event()
         self._unanswered: deque[int] = deque()
         self._unanswered_bytes = 0
@@ -47,13 +48,12 @@ class Exchange:
 
     def on_answers(self, answers: Answers) -> None:
         assert isinstance(answers, TimedAnswers)
-        self._capacity.metrics.count_progress(answers)
         self._loop.call_soon_threadsafe(self._events.put_nowait, answers)
 
     def on_end(self, ending: Ending) -> None:
         self._loop.call_soon_threadsafe(self._events.put_nowait, ending)
 
-    async def run(self, requests: Requests) -> AsyncGenerator[Answers | SequenceResult, None]:
+    async def run(self, requests: Requests) -> AsyncGenerator[TimedAnswers | SequenceResult, None]:
         """The answers, then the result."""
         reader = asyncio.create_task(self._read(requests))
         try:

@@ -26,6 +26,7 @@ from vosmeter_server.service.backend import Backend
 from vosmeter_server.service.calls import CallInterceptor
 from vosmeter_server.service.datasets import Datasets
 from vosmeter_server.service.exchange import Capacity
+from vosmeter_server.service.releases import KeptRunScorer
 from vosmeter_server.service.runs import RunService
 from vosmeter_server.service.scorer import Scorer
 from vosmeter_server.service.settings import Settings
@@ -61,14 +62,21 @@ async def running(settings: Settings) -> AsyncIterator[str]:
         credentials = server_credentials(settings)
         host = stack.enter_context(contextlib.closing(_host(settings, workers)))
         metrics = Metrics(workers.count, settings.max_streams)
-        calls = CallInterceptor(metrics, settings.idle_seconds)
+        calls = CallInterceptor(metrics, host.access, settings.idle_seconds)
         server = grpc.aio.server(interceptors=[calls], options=_options(settings))
+        team_streams = settings.max_team_streams or (settings.max_streams + 1) // 2
         capacity = Capacity(
-            workers, metrics, settings.idle_seconds, settings.max_streams, settings.max_queued_mib * 2**20
+            workers,
+            metrics,
+            settings.idle_seconds,
+            settings.max_streams,
+            team_streams,
+            settings.max_queued_mib * 2**20,
         )
+        kept_runs = KeptRunScorer(capacity, host)
         scorer_pb2_grpc.add_ScorerServiceServicer_to_server(Scorer(capacity, host), server)
         datasets_pb2_grpc.add_DatasetServiceServicer_to_server(Datasets(host), server)
-        runs_pb2_grpc.add_RunServiceServicer_to_server(RunService(host), server)
+        runs_pb2_grpc.add_RunServiceServicer_to_server(RunService(host, kept_runs), server)
         checks = health.aio.HealthServicer()
         health_pb2_grpc.add_HealthServicer_to_server(checks, server)
         reflection.enable_server_reflection(
@@ -89,19 +97,19 @@ async def running(settings: Settings) -> AsyncIterator[str]:
             "version": __version__,
         }
         logger.info("serving", extra=facts)
-        try:
-            yield address
-        finally:
-            await checks.enter_graceful_shutdown()
-            await _drain(server, calls, settings)
+        async with kept_runs.resuming():
+            try:
+                yield address
+            finally:
+                await checks.enter_graceful_shutdown()
+                await _drain(server, calls, settings)
 
 
 def _host(settings: Settings, workers: Workers) -> Backend:
     access = Access(settings.tokens, trusts_anyone=settings.trusts_anyone)
     catalog = load_catalog(settings.datasets, settings.cache_mib * 2**20, workers)
-    return Backend(
-        access, catalog, Runs(catalog, settings.store.get_secret_value() if settings.store else None)
-    )
+    store_url = settings.store.get_secret_value() if settings.store else None
+    return Backend(access, Runs(catalog, store_url, settings.max_team_store_mib * 2**20))
 
 
 def _options(settings: Settings) -> list[tuple[str, int]]:

@@ -30,6 +30,8 @@ def _address(text: str) -> str:
 
 
 class Settings(BaseSettings):
+    """All that `vosmeter serve` can be told. docs/operations.md is the reference."""
+
     model_config = SettingsConfigDict(env_prefix="VOSMETER_", env_ignore_empty=True, frozen=True)
 
     listen: Annotated[str, AfterValidator(_address)] = "127.0.0.1:50051"
@@ -38,6 +40,8 @@ class Settings(BaseSettings):
     )
     workers: PositiveInt | None = None
     max_streams: PositiveInt = 512
+    max_team_streams: PositiveInt | None = None
+    max_team_store_mib: PositiveInt = 10_240
     max_queued_mib: PositiveInt = 512
     idle_seconds: PositiveFloat = 600
     drain_seconds: Annotated[float, Field(ge=0)] = 25
@@ -67,6 +71,7 @@ class Settings(BaseSettings):
 
 
 def load_settings(**flags: Any) -> Settings:
+    """The settings from these flags, the environment and the config file. None is a flag not given."""
     given = _validated({name: value for name, value in flags.items() if value not in (None, ())})
     values = _from_file(given.config) | {name: getattr(given, name) for name in given.model_fields_set}
     datasets = dict(_validated(values).datasets)

@@ -1,4 +1,4 @@
-"""Runs, their sequences and the quota's ledger, in SQLite or PostgreSQL.
+"""Runs, their masks and results, and the quota's charges, in SQLite or PostgreSQL.
 
 Importing this package does not import SQLAlchemy; `store.runs` does.
 """

@@ -1,40 +1,42 @@
-"""The store's operations. Each is one transaction, may be repeated, and is safe beside other replicas."""
+"""Runs and their sequences. Each operation may be repeated, and is safe beside other replicas."""
 
 import contextlib
+import json
 import time
 import uuid
 import zlib
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict, fields
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict
 from typing import Any
 
+import msgspec
 import sqlalchemy as sa
 
-from vosmeter_common.errors import Reason, VosmeterError, refusal
+from vosmeter_common.errors import Reason, refusal
+from vosmeter_common.protocols import higher_is_better, protocol_named
 from vosmeter_common.results import Result, SequenceResult
+from vosmeter_server.store import rows
 from vosmeter_server.store.database import Database
-from vosmeter_server.store.records import Quota, RunProgress, RunRecord, Terms, no_such_run
-from vosmeter_server.store.schema import identity, releases, runs, sequences
+from vosmeter_server.store.records import KeptMasks, RunProgress, RunRecord, Terms
+from vosmeter_server.store.releases import ReleaseStore
+from vosmeter_server.store.schema import identity, masks, results, runs, sequences
 
 MAX_RUNS_OF_A_TEAM = 100_000
 MAX_CONVERSIONS = 2_000
 _RESULTS_AT_ONCE = 16
-
-_RECORDS = sa.select(
-    *(column for column in runs.c if column is not runs.c.sequence_names),
-    sa.select(identity.c.id).scalar_subquery().label("store_id"),
-)
-_RECORD = _RECORDS.where(runs.c.id == sa.bindparam("id"))
-_LOCKED_RECORD = _RECORD.with_for_update(of=runs)
+_PART_BYTES = 2**20
 
 
 class RunStore:
-    """Blocking and thread-safe. It does not ask who may do what."""
+    """The store's operations on runs. It is blocking and thread-safe, and does not ask who may do what."""
 
-    def __init__(self, url: str | None) -> None:
+    def __init__(self, url: str | None, team_bytes: int = 2**62) -> None:
         self.database = Database(url)
+        self.releases = ReleaseStore(self.database)
+        self._team_bytes = team_bytes
 
     def id(self) -> str:
+        """The id that the store got when it was created."""
         with self.database.transaction() as connection:
             return str(connection.execute(sa.select(identity.c.id)).scalar_one())
 
@@ -46,99 +48,114 @@ class RunStore:
         row = {"team": team, "name": name, **asdict(terms), "measures": measures, "conversions": []}
         row |= {"sequence_names": sequence_names, "sequence_count": len(sequence_names), "stored_count": 0}
         with contextlib.suppress(sa.exc.IntegrityError), self.database.transaction() as connection:
-            if not _count(connection, runs, named):
-                if _count(connection, runs, runs.c.team == team) >= MAX_RUNS_OF_A_TEAM:
+            if not rows.count(connection, runs, named):
+                if rows.count(connection, runs, runs.c.team == team) >= MAX_RUNS_OF_A_TEAM:
                     raise refusal(
                         Reason.QUOTA, f"a team keeps at most {MAX_RUNS_OF_A_TEAM} runs; delete some"
                     )
-                connection.execute(runs.insert().values(id=uuid.uuid4().hex, created=time.time(), **row))
+                run_id = uuid.uuid4().hex
+                connection.execute(runs.insert().values(id=run_id, created=time.time(), **row))
+                self._count_bytes(connection, team, run_id, len(json.dumps(sequence_names)))
         return self.named(team, name)
 
     def named(self, team: str, name: str) -> RunRecord:
-        for record in self._records(_RECORDS.where(runs.c.team == team, runs.c.name == name)):
+        """The team's run of this name."""
+        for record in self._records(_matching(team=team, name=name)):
             return record
         raise refusal(Reason.NOT_FOUND, f"team {team!r} has no run {name!r}")
 
     def get(self, run_id: str) -> RunRecord:
+        """The run with this id."""
         with self.database.transaction() as connection:
-            return _record_of(connection, run_id)
+            return rows.record_of(connection, run_id)
 
     def progress(self, run_id: str) -> RunProgress:
+        """The run, with what it has and lacks."""
+        lists = sa.select(runs.c.sequence_names, runs.c.conversions).where(runs.c.id == run_id)
         with self.database.transaction() as connection:
-            record = _record_of(connection, run_id, lock=True)
-            names = connection.scalars(sa.select(runs.c.sequence_names).where(runs.c.id == run_id)).one()
+            record = rows.record_of(connection, run_id, lock=True)
+            names, conversions = connection.execute(lists).one()
             query = sa.select(sequences.c.name, sequences.c.kept_first).where(sequences.c.run_id == run_id)
             stored = {row.name: row.kept_first for row in connection.execute(query)}
         missing = tuple(name for name in names if name not in stored)
-        return RunProgress(record, missing, tuple(name for name in names if stored.get(name)))
+        kept_first = tuple(name for name in names if stored.get(name))
+        return RunProgress(record, missing, kept_first, tuple(conversions))
+
+    def missing(self, run_id: str, names: Iterable[str]) -> list[str]:
+        """Those of these sequences that the run has not stored."""
+        with self.database.transaction() as connection:
+            stored = set(connection.scalars(sa.select(sequences.c.name).filter_by(run_id=run_id)))
+        return [name for name in names if name not in stored]
 
     def add_conversions(self, run_id: str, conversions: Sequence[str]) -> None:
+        """Record those that the run lacks."""
         with self.database.transaction() as connection:
-            known = _record_of(connection, run_id, lock=True).conversions
+            team = rows.record_of(connection, run_id, lock=True).team
+            known = connection.scalars(sa.select(runs.c.conversions).where(runs.c.id == run_id)).one()
             joined = list(dict.fromkeys((*known, *conversions)))
             if len(joined) > MAX_CONVERSIONS:
                 raise refusal(Reason.BAD_OPTION, f"a run records at most {MAX_CONVERSIONS} conversions")
-            _update(connection, run_id, conversions=joined)
+            if joined != known:
+                self._count_bytes(connection, team, run_id, len(json.dumps(joined[len(known) :])))
+                rows.update(connection, run_id, conversions=joined)
 
-    def put(self, run_id: str, result: SequenceResult, *, keep_first: bool) -> bool:
-        """Store a sequence, durably. False if the run kept other masks instead."""
-        document = zlib.compress(Result.of([result]).to_json().encode(), 1)
-        key = (sequences.c.run_id == run_id) & (sequences.c.name == result.name)
+    def put(self, run: RunRecord, sequence: SequenceResult | KeptMasks, *, keep_first: bool) -> bool:
+        """Store a sequence's result or its masks, durably. False if the run kept other masks instead."""
+        document = rows.result_document(sequence) if isinstance(sequence, SequenceResult) else b""
+        own = {"run_id": run.id, "name": sequence.name}
         with self.database.transaction() as connection:
-            record = _record_of(connection, run_id, lock=True)
-            stored_digest = connection.scalar(sa.select(sequences.c.prediction_digest).where(key))
-            if stored_digest is None:
-                row = {"prediction_digest": result.prediction_digest, "kept_first": False, "result": document}
-                connection.execute(sequences.insert(), {"run_id": run_id, "name": result.name, **row})
-                _update(connection, run_id, stored_count=record.stored_count + 1)
-            elif stored_digest != result.prediction_digest:
+            now = rows.record_of(connection, run.id, lock=True)
+            if now.terms != run.terms:
+                raise refusal(Reason.UNAVAILABLE, f"run {run.name!r} was re-scored meanwhile")
+            stored = connection.execute(sa.select(sequences).filter_by(**own)).first()
+            if stored is not None and stored.prediction_digest != sequence.prediction_digest:
                 if not keep_first:
-                    cause = (
-                        f"run {record.name!r} already has other masks for it; new masks need a new run name"
-                    )
-                    raise refusal(Reason.CONFLICT, cause, sequence=result.name)
-                connection.execute(sequences.update().where(key).values(kept_first=True))
+                    cause = f"run {run.name!r} already has other masks for it; new masks need a new run name"
+                    raise refusal(Reason.CONFLICT, cause, sequence=sequence.name)
+                connection.execute(sequences.update().filter_by(**own).values(kept_first=True))
                 return False
+            if stored is None:
+                row = {"prediction_digest": sequence.prediction_digest, "kept_first": False}
+                connection.execute(sequences.insert(), own | row)
+                is_scored = now.stored_count + 1 == now.sequence_count and not now.terms.hidden
+                released = time.time() if is_scored else now.released
+                rows.update(connection, run.id, stored_count=now.stored_count + 1, released=released)
+            if isinstance(sequence, KeptMasks):
+                if stored is None or not stored.part_count:
+                    self._count_bytes(connection, run.team, run.id, sum(map(len, sequence.messages)))
+                    _keep(connection, own, sequence.messages)
+            elif stored is None:
+                self._count_bytes(connection, run.team, run.id, len(document))
+                connection.execute(results.insert(), own | {"terms": run.terms.key, "result": document})
         return True
 
-    def results(self, run_id: str, after: str = "") -> Iterator[SequenceResult]:
-        """The stored sequences whose names follow `after`, fetched a few at a time."""
-        query = sa.select(sequences.c.name, sequences.c.result).where(sequences.c.run_id == run_id)
+    def kept_messages(self, run_id: str, name: str, part: int) -> list[bytes]:
+        """One part of what `KeptMasks.messages` held, about a mebibyte."""
+        with self.database.transaction() as connection:
+            rows.record_of(connection, run_id, lock=True)
+            query = sa.select(masks.c.messages).filter_by(run_id=run_id, name=name, part=part)
+            return msgspec.msgpack.decode(connection.scalars(query).one(), type=list[bytes])
+
+    def results(self, run_id: str, terms: Terms, after: str = "") -> Iterator[Result]:
+        """A result for each scored sequence whose name follows `after`, fetched a few at a time."""
+        query = sa.select(results.c.name, results.c.result).filter_by(run_id=run_id, terms=terms.key)
         while True:
             with self.database.transaction() as connection:
-                _record_of(connection, run_id, lock=True)
-                page = query.where(sequences.c.name > after).order_by(sequences.c.name)
-                rows = connection.execute(page.limit(_RESULTS_AT_ONCE)).all()
-            for row in rows:
-                yield Result.from_json(zlib.decompress(row.result)).sequences[0]
-            if len(rows) < _RESULTS_AT_ONCE:
+                rows.record_of(connection, run_id, lock=True)
+                page = query.where(results.c.name > after).order_by(results.c.name)
+                found = connection.execute(page.limit(_RESULTS_AT_ONCE)).all()
+            for row in found:
+                yield Result.from_json(zlib.decompress(row.result))
+            if len(found) < _RESULTS_AT_ONCE:
                 return
-            after = rows[-1].name
-
-    def publish(self, run_id: str, summary: Result, quota: Quota | None = None) -> RunRecord:
-        """Give the run its summary and charge the quota, both or neither, unless it has one already."""
-        with self.database.transaction() as connection:
-            record = _record_of(connection, run_id, lock=True)
-            if record.summary is not None:
-                return record
-            if quota is not None:
-                connection.execute(sa.select(identity).with_for_update())
-                if not _releases_left(connection, record, quota):
-                    raise _quota_used_up(record, quota)
-                charge = {"team": record.team, "dataset": record.terms.dataset, "released": time.time()}
-                connection.execute(releases.insert().values(run_id=run_id, **charge))
-            score = next(iter(summary.headline.values()), None)
-            _update(connection, run_id, summary=summary.to_json(), score=score)
-            return _record_of(connection, run_id)
-
-    def releases_left(self, record: RunRecord, quota: Quota) -> int:
-        with self.database.transaction() as connection:
-            return _releases_left(connection, record, quota)
+            after = found[-1].name
 
     def delete(self, run_id: str) -> None:
+        """Remove a run and all that it holds. A charge for its release stays."""
         with self.database.transaction() as connection:
             connection.execute(sa.select(runs.c.id).where(runs.c.id == run_id).with_for_update())
-            connection.execute(sequences.delete().where(sequences.c.run_id == run_id))
+            for table in (masks, results, sequences):
+                connection.execute(table.delete().where(table.c.run_id == run_id))
             connection.execute(runs.delete().where(runs.c.id == run_id))
 
     def page(
@@ -148,61 +165,68 @@ class RunStore:
         query = _matching(team=team, dataset=dataset).where(sa.tuple_(runs.c.team, runs.c.name) > after)
         return self._records(query.order_by(runs.c.team, runs.c.name).limit(limit))
 
-    def awaiting_summary(self, team: str | None, terms: Terms) -> list[RunRecord]:
-        complete = runs.c.stored_count == runs.c.sequence_count
-        return self._records(_matching(team=team, **asdict(terms)).where(complete, runs.c.summary.is_(None)))
+    def awaiting_score(self, team: str | None, terms: Terms) -> list[RunRecord]:
+        """The runs under these terms for which `RunRecord.awaits_score` holds."""
+        waits = runs.c.released.is_not(None), runs.c.summary.is_(None), runs.c.failure.is_(None)
+        return self._records(_matching(team=team, **asdict(terms)).where(*waits))
 
-    def ranked(self, team: str | None, terms: Terms, limit: int) -> list[RunRecord]:
-        query = _matching(team=team, **asdict(terms)).where(runs.c.score.is_not(None))
-        return self._records(query.order_by(runs.c.score.desc(), runs.c.created, runs.c.id).limit(limit))
+    def stale_count(self, terms: Terms) -> int:
+        """How many runs on this data set are under other terms."""
+        with self.database.transaction() as connection:
+            return rows.count(connection, runs, runs.c.dataset == terms.dataset, ~_has(terms))
+
+    def ranked(
+        self, team: str | None, terms: Terms, limit: int, *, best: bool = False, stale: bool = False
+    ) -> list[RunRecord]:
+        """The runs with a score under these terms or, if `stale`, under others: best first, then earliest.
+
+        `best` leaves each team's first alone.
+        """
+        rises = higher_is_better(protocol_named(terms.protocol).headline[0])
+        order = runs.c.score.desc() if rises else runs.c.score.asc(), runs.c.released, runs.c.id
+        query = _matching(team=team, dataset=terms.dataset, hidden=terms.hidden)
+        query = query.where(runs.c.score.is_not(None), ~_has(terms) if stale else _has(terms))
+        if best:
+            place = sa.func.row_number().over(partition_by=runs.c.team, order_by=order).label("place")
+            placed = query.with_only_columns(runs.c.id, place).subquery()
+            query = query.where(runs.c.id.in_(sa.select(placed.c.id).where(placed.c.place == 1)))
+        return self._records(query.order_by(*order).limit(limit))
 
     def _records(self, query: sa.Select[Any]) -> list[RunRecord]:
         with self.database.transaction() as connection:
-            return [_record(row) for row in connection.execute(query)]
+            return [rows.record(row) for row in connection.execute(query)]
+
+    def _count_bytes(self, connection: sa.Connection, team: str, run_id: str, nbytes: int) -> None:
+        """Scores on hidden truth are never counted, since their size depends on it."""
+        used = connection.scalar(sa.select(sa.func.sum(runs.c.stored_bytes)).where(runs.c.team == team))
+        if (used or 0) + nbytes > self._team_bytes:
+            cause = f"team {team!r} may store {self._team_bytes >> 20:,} MiB; delete some of its runs"
+            raise refusal(Reason.QUOTA, cause)
+        added = runs.c.stored_bytes + nbytes
+        connection.execute(runs.update().where(runs.c.id == run_id).values(stored_bytes=added))
 
 
 def _matching(**values: object) -> sa.Select[Any]:
-    return _RECORDS.where(*(runs.c[name] == value for name, value in values.items() if value is not None))
+    return rows.RECORDS.where(*(runs.c[name] == value for name, value in values.items() if value is not None))
 
 
-def _record_of(connection: sa.Connection, run_id: str, *, lock: bool = False) -> RunRecord:
-    row = connection.execute(_LOCKED_RECORD if lock else _RECORD, {"id": run_id}).first()
-    if row is None:
-        raise no_such_run()
-    return _record(row)
+def _has(terms: Terms) -> sa.ColumnElement[bool]:
+    return sa.and_(*(runs.c[name] == value for name, value in asdict(terms).items()))
 
 
-def _update(connection: sa.Connection, run_id: str, **values: object) -> None:
-    connection.execute(runs.update().where(runs.c.id == run_id), values)
+def _keep(connection: sa.Connection, own: dict[str, str], messages: Iterable[bytes]) -> None:
+    for number, part in enumerate(_parts(messages)):
+        connection.execute(masks.insert(), {**own, "part": number, "messages": msgspec.msgpack.encode(part)})
+    connection.execute(sequences.update().filter_by(**own).values(part_count=number + 1))
 
 
-def _record(row: Any) -> RunRecord:
-    return RunRecord(
-        id=row.id,
-        store_id=row.store_id,
-        team=row.team,
-        name=row.name,
-        terms=Terms(*(getattr(row, each.name) for each in fields(Terms))),
-        measures=tuple(row.measures),
-        conversions=tuple(row.conversions),
-        created=row.created,
-        sequence_count=row.sequence_count,
-        stored_count=row.stored_count,
-        summary=None if row.summary is None else Result.from_json(row.summary).summary,
-    )
-
-
-def _count(connection: sa.Connection, table: sa.Table, *conditions: sa.ColumnElement[bool]) -> int:
-    return connection.scalars(sa.select(sa.func.count()).select_from(table).where(*conditions)).one()
-
-
-def _releases_left(connection: sa.Connection, record: RunRecord, quota: Quota) -> int:
-    since = 0 if quota.period_seconds is None else time.time() - quota.period_seconds
-    charged = releases.c.team == record.team, releases.c.dataset == record.terms.dataset
-    return max(0, quota.releases - _count(connection, releases, *charged, releases.c.released > since))
-
-
-def _quota_used_up(record: RunRecord, quota: Quota) -> VosmeterError:
-    period = "" if quota.period_seconds is None else f" in any {quota.period_seconds / 3600:g} hours"
-    cause = f"team {record.team!r} has used its quota of {quota.releases} on {record.terms.dataset!r}{period}"
-    return refusal(Reason.QUOTA, f"{cause}; run {record.name!r} is kept, without a score")
+def _parts(messages: Iterable[bytes]) -> Iterator[list[bytes]]:
+    part: list[bytes] = []
+    nbytes = 0
+    for message in messages:
+        if nbytes >= _PART_BYTES:
+            yield part
+            part, nbytes = [], 0
+        part.append(message)
+        nbytes += len(message)
+    yield part

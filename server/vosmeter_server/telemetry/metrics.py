@@ -14,6 +14,8 @@ _STAGES = ("queue", "decode", "j_and_f", "t")
 
 
 class Metrics:
+    """One server's series, in a registry of their own."""
+
     def __init__(self, workers: int, max_streams: int) -> None:
         self.registry = registry = CollectorRegistry()
         ProcessCollector(registry=registry)
@@ -52,13 +54,18 @@ class Metrics:
         gauge("vosmeter_build_info", "The running version.", "version").labels(__version__).set(1)
 
     def count_progress(self, progress: TimedAnswers) -> None:
+        """Count frames that a stream has answered, and their time."""
         self._frames.inc(progress.count)
+        self.count_stages(progress)
+
+    def count_stages(self, progress: TimedAnswers) -> None:
+        """Count the time that frames spent in each stage."""
         spent = progress.queue_seconds, progress.decode_seconds, progress.compare_seconds, progress.t_seconds
         for stage, seconds in zip(self._stages, spent, strict=True):
             stage.inc(seconds)
 
     def count_scores(self, result: SequenceResult) -> None:
-        """Never for hidden truth."""
+        """Count each object's means. Never call it for hidden truth."""
         for each in result.objects:
             for measure, statistics in (("J", each.j), ("F", each.f), ("T", each.t)):
                 if statistics.mean is not None:

@@ -36,7 +36,7 @@ def read_masks(sequence: SequenceResult, pair: Pair, numbers: Sequence[int]) -> 
     protocol, needed = protocol_named(sequence.protocol), set(pair.needed or ())
     if pair.truth is None or not set(numbers) <= set(pair.numbers):
         raise not_as_scored("lack a frame", sequence=sequence.name)
-    interpreter = LabelInterpreter(protocol, None, labelled=False, hidden=False)
+    interpreter = LabelInterpreter(protocol, None, labelled=False)
     for frame in pair.frames():
         if frame.truth is not None:
             interpreter.learn("truth", decode(frame.truth))

@@ -1,3 +1,4 @@
+from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from vosmeter_common.wire.v1 import masks_pb2 as _masks_pb2
 from vosmeter_common.wire.v1 import scorer_pb2 as _scorer_pb2
 from google.protobuf.internal import containers as _containers
@@ -8,7 +9,7 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Map
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Dataset(_message.Message):
-    __slots__ = ("name", "protocol", "measures", "sequence_count", "hidden", "truth_digest", "set_name")
+    __slots__ = ("name", "protocol", "measures", "sequence_count", "hidden", "truth_digest", "set_name", "open_time", "close_time")
     NAME_FIELD_NUMBER: _ClassVar[int]
     PROTOCOL_FIELD_NUMBER: _ClassVar[int]
     MEASURES_FIELD_NUMBER: _ClassVar[int]
@@ -16,6 +17,8 @@ class Dataset(_message.Message):
     HIDDEN_FIELD_NUMBER: _ClassVar[int]
     TRUTH_DIGEST_FIELD_NUMBER: _ClassVar[int]
     SET_NAME_FIELD_NUMBER: _ClassVar[int]
+    OPEN_TIME_FIELD_NUMBER: _ClassVar[int]
+    CLOSE_TIME_FIELD_NUMBER: _ClassVar[int]
     name: str
     protocol: str
     measures: _containers.RepeatedScalarFieldContainer[_scorer_pb2.Measure]
@@ -23,7 +26,9 @@ class Dataset(_message.Message):
     hidden: bool
     truth_digest: str
     set_name: str
-    def __init__(self, name: _Optional[str] = ..., protocol: _Optional[str] = ..., measures: _Optional[_Iterable[_Union[_scorer_pb2.Measure, str]]] = ..., sequence_count: _Optional[int] = ..., hidden: bool = ..., truth_digest: _Optional[str] = ..., set_name: _Optional[str] = ...) -> None: ...
+    open_time: _timestamp_pb2.Timestamp
+    close_time: _timestamp_pb2.Timestamp
+    def __init__(self, name: _Optional[str] = ..., protocol: _Optional[str] = ..., measures: _Optional[_Iterable[_Union[_scorer_pb2.Measure, str]]] = ..., sequence_count: _Optional[int] = ..., hidden: bool = ..., truth_digest: _Optional[str] = ..., set_name: _Optional[str] = ..., open_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., close_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
 
 class SequenceManifest(_message.Message):
     __slots__ = ("name", "height_pixels", "width_pixels", "frames", "ids", "object_frames")

@@ -63,6 +63,7 @@ class DatasetServiceServicer(object):
         """The masks that a method is given to start from.
 
         NOT_FOUND: no such data set or sequence.
+        PERMISSION_DENIED with the reason "closed": the data set has not opened.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -9,7 +9,7 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Map
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Run(_message.Message):
-    __slots__ = ("id", "store_id", "name", "team", "dataset", "protocol", "measures", "hidden", "create_time", "sequence_count", "stored_count", "summary")
+    __slots__ = ("id", "store_id", "name", "team", "dataset", "protocol", "measures", "hidden", "create_time", "sequence_count", "stored_count", "summary", "release_time", "stale", "scorer_version", "failure")
     ID_FIELD_NUMBER: _ClassVar[int]
     STORE_ID_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
@@ -22,6 +22,10 @@ class Run(_message.Message):
     SEQUENCE_COUNT_FIELD_NUMBER: _ClassVar[int]
     STORED_COUNT_FIELD_NUMBER: _ClassVar[int]
     SUMMARY_FIELD_NUMBER: _ClassVar[int]
+    RELEASE_TIME_FIELD_NUMBER: _ClassVar[int]
+    STALE_FIELD_NUMBER: _ClassVar[int]
+    SCORER_VERSION_FIELD_NUMBER: _ClassVar[int]
+    FAILURE_FIELD_NUMBER: _ClassVar[int]
     id: str
     store_id: str
     name: str
@@ -34,7 +38,11 @@ class Run(_message.Message):
     sequence_count: int
     stored_count: int
     summary: RunSummary
-    def __init__(self, id: _Optional[str] = ..., store_id: _Optional[str] = ..., name: _Optional[str] = ..., team: _Optional[str] = ..., dataset: _Optional[str] = ..., protocol: _Optional[str] = ..., measures: _Optional[_Iterable[_Union[_scorer_pb2.Measure, str]]] = ..., hidden: bool = ..., create_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., sequence_count: _Optional[int] = ..., stored_count: _Optional[int] = ..., summary: _Optional[_Union[RunSummary, _Mapping]] = ...) -> None: ...
+    release_time: _timestamp_pb2.Timestamp
+    stale: bool
+    scorer_version: str
+    failure: _scorer_pb2.Problem
+    def __init__(self, id: _Optional[str] = ..., store_id: _Optional[str] = ..., name: _Optional[str] = ..., team: _Optional[str] = ..., dataset: _Optional[str] = ..., protocol: _Optional[str] = ..., measures: _Optional[_Iterable[_Union[_scorer_pb2.Measure, str]]] = ..., hidden: bool = ..., create_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., sequence_count: _Optional[int] = ..., stored_count: _Optional[int] = ..., summary: _Optional[_Union[RunSummary, _Mapping]] = ..., release_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., stale: bool = ..., scorer_version: _Optional[str] = ..., failure: _Optional[_Union[_scorer_pb2.Problem, _Mapping]] = ...) -> None: ...
 
 class RunSummary(_message.Message):
     __slots__ = ("measures", "blends", "t_of_all", "figures", "groups")
@@ -126,16 +134,54 @@ class GetRunResponse(_message.Message):
     def __init__(self, run: _Optional[_Union[Run, _Mapping]] = ..., missing: _Optional[_Iterable[str]] = ..., kept_first: _Optional[_Iterable[str]] = ..., releases_left: _Optional[int] = ..., releasable: bool = ..., sequences_readable: bool = ..., set_name: _Optional[str] = ..., conversions: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class ReleaseRunRequest(_message.Message):
-    __slots__ = ("run",)
+    __slots__ = ("run", "wait_seconds")
     RUN_FIELD_NUMBER: _ClassVar[int]
+    WAIT_SECONDS_FIELD_NUMBER: _ClassVar[int]
     run: RunReference
-    def __init__(self, run: _Optional[_Union[RunReference, _Mapping]] = ...) -> None: ...
+    wait_seconds: float
+    def __init__(self, run: _Optional[_Union[RunReference, _Mapping]] = ..., wait_seconds: _Optional[float] = ...) -> None: ...
 
 class ReleaseRunResponse(_message.Message):
-    __slots__ = ("run",)
+    __slots__ = ("run", "scored_count")
     RUN_FIELD_NUMBER: _ClassVar[int]
+    SCORED_COUNT_FIELD_NUMBER: _ClassVar[int]
     run: Run
-    def __init__(self, run: _Optional[_Union[Run, _Mapping]] = ...) -> None: ...
+    scored_count: int
+    def __init__(self, run: _Optional[_Union[Run, _Mapping]] = ..., scored_count: _Optional[int] = ...) -> None: ...
+
+class ScoreRunRequest(_message.Message):
+    __slots__ = ("run", "wait_seconds", "rescore")
+    RUN_FIELD_NUMBER: _ClassVar[int]
+    WAIT_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    RESCORE_FIELD_NUMBER: _ClassVar[int]
+    run: RunReference
+    wait_seconds: float
+    rescore: bool
+    def __init__(self, run: _Optional[_Union[RunReference, _Mapping]] = ..., wait_seconds: _Optional[float] = ..., rescore: bool = ...) -> None: ...
+
+class ScoreRunResponse(_message.Message):
+    __slots__ = ("run", "done", "scored_count")
+    RUN_FIELD_NUMBER: _ClassVar[int]
+    DONE_FIELD_NUMBER: _ClassVar[int]
+    SCORED_COUNT_FIELD_NUMBER: _ClassVar[int]
+    run: Run
+    done: bool
+    scored_count: int
+    def __init__(self, run: _Optional[_Union[Run, _Mapping]] = ..., done: bool = ..., scored_count: _Optional[int] = ...) -> None: ...
+
+class RefundReleaseRequest(_message.Message):
+    __slots__ = ("team", "name", "store_id")
+    TEAM_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    STORE_ID_FIELD_NUMBER: _ClassVar[int]
+    team: str
+    name: str
+    store_id: str
+    def __init__(self, team: _Optional[str] = ..., name: _Optional[str] = ..., store_id: _Optional[str] = ...) -> None: ...
+
+class RefundReleaseResponse(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
 
 class ListRunSequencesRequest(_message.Message):
     __slots__ = ("run", "page_token")
@@ -146,7 +192,7 @@ class ListRunSequencesRequest(_message.Message):
     def __init__(self, run: _Optional[_Union[RunReference, _Mapping]] = ..., page_token: _Optional[str] = ...) -> None: ...
 
 class ListRunSequencesResponse(_message.Message):
-    __slots__ = ("sequences", "tags", "next_page_token")
+    __slots__ = ("sequences", "tags", "next_page_token", "scorer_versions")
     class TagsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -157,10 +203,12 @@ class ListRunSequencesResponse(_message.Message):
     SEQUENCES_FIELD_NUMBER: _ClassVar[int]
     TAGS_FIELD_NUMBER: _ClassVar[int]
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    SCORER_VERSIONS_FIELD_NUMBER: _ClassVar[int]
     sequences: _containers.RepeatedCompositeFieldContainer[_results_pb2.SequenceResult]
     tags: _containers.MessageMap[str, Tags]
     next_page_token: str
-    def __init__(self, sequences: _Optional[_Iterable[_Union[_results_pb2.SequenceResult, _Mapping]]] = ..., tags: _Optional[_Mapping[str, Tags]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+    scorer_versions: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, sequences: _Optional[_Iterable[_Union[_results_pb2.SequenceResult, _Mapping]]] = ..., tags: _Optional[_Mapping[str, Tags]] = ..., next_page_token: _Optional[str] = ..., scorer_versions: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Tags(_message.Message):
     __slots__ = ("tags",)
@@ -197,17 +245,21 @@ class DeleteRunResponse(_message.Message):
     def __init__(self) -> None: ...
 
 class GetLeaderboardRequest(_message.Message):
-    __slots__ = ("dataset", "limit", "store_id")
+    __slots__ = ("dataset", "limit", "store_id", "best_of_team")
     DATASET_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
     STORE_ID_FIELD_NUMBER: _ClassVar[int]
+    BEST_OF_TEAM_FIELD_NUMBER: _ClassVar[int]
     dataset: str
     limit: int
     store_id: str
-    def __init__(self, dataset: _Optional[str] = ..., limit: _Optional[int] = ..., store_id: _Optional[str] = ...) -> None: ...
+    best_of_team: bool
+    def __init__(self, dataset: _Optional[str] = ..., limit: _Optional[int] = ..., store_id: _Optional[str] = ..., best_of_team: bool = ...) -> None: ...
 
 class GetLeaderboardResponse(_message.Message):
-    __slots__ = ("runs",)
+    __slots__ = ("runs", "stale_runs")
     RUNS_FIELD_NUMBER: _ClassVar[int]
+    STALE_RUNS_FIELD_NUMBER: _ClassVar[int]
     runs: _containers.RepeatedCompositeFieldContainer[Run]
-    def __init__(self, runs: _Optional[_Iterable[_Union[Run, _Mapping]]] = ...) -> None: ...
+    stale_runs: _containers.RepeatedCompositeFieldContainer[Run]
+    def __init__(self, runs: _Optional[_Iterable[_Union[Run, _Mapping]]] = ..., stale_runs: _Optional[_Iterable[_Union[Run, _Mapping]]] = ...) -> None: ...

@@ -15,6 +15,8 @@ class RunServiceStub(object):
     UNAVAILABLE: the store is out of reach; try again.
     FAILED_PRECONDITION with the reason "store-mismatch": this replica has
     another store than the one named. Do not try again.
+    PERMISSION_DENIED with the reason "closed": a team's call would change a run
+    before its data set opens, or after it has closed.
     """
 
     def __init__(self, channel):
@@ -42,6 +44,16 @@ class RunServiceStub(object):
                 '/vosmeter.v1.RunService/ReleaseRun',
                 request_serializer=vosmeter__common_dot_wire_dot_v1_dot_runs__pb2.ReleaseRunRequest.SerializeToString,
                 response_deserializer=vosmeter__common_dot_wire_dot_v1_dot_runs__pb2.ReleaseRunResponse.FromString,
+                )
+        self.ScoreRun = channel.unary_unary(
+                '/vosmeter.v1.RunService/ScoreRun',
+                request_serializer=vosmeter__common_dot_wire_dot_v1_dot_runs__pb2.ScoreRunRequest.SerializeToString,
+                response_deserializer=vosmeter__common_dot_wire_dot_v1_dot_runs__pb2.ScoreRunResponse.FromString,
+                )
+        self.RefundRelease = channel.unary_unary(
+                '/vosmeter.v1.RunService/RefundRelease',
+                request_serializer=vosmeter__common_dot_wire_dot_v1_dot_runs__pb2.RefundReleaseRequest.SerializeToString,
+                response_deserializer=vosmeter__common_dot_wire_dot_v1_dot_runs__pb2.RefundReleaseResponse.FromString,
                 )
         self.ListRunSequences = channel.unary_unary(
                 '/vosmeter.v1.RunService/ListRunSequences',
@@ -75,6 +87,8 @@ class RunServiceServicer(object):
     UNAVAILABLE: the store is out of reach; try again.
     FAILED_PRECONDITION with the reason "store-mismatch": this replica has
     another store than the one named. Do not try again.
+    PERMISSION_DENIED with the reason "closed": a team's call would change a run
+    before its data set opens, or after it has closed.
     """
 
     def GetStore(self, request, context):
@@ -104,18 +118,44 @@ class RunServiceServicer(object):
 
     def ReleaseRun(self, request, context):
         """Gives a complete run on a hidden data set its summary. The first call
-        charges the team's quota, and nothing gives that back.
+        charges the team's quota, and then the run's masks are scored. That goes
+        on if the call ends, and on another replica if this one dies.
 
         FAILED_PRECONDITION: the run is incomplete.
         RESOURCE_EXHAUSTED: the quota is used up. The run stays as it is.
         PERMISSION_DENIED: the run is another team's.
+        ALREADY_EXISTS: the run is stale.
+        INVALID_ARGUMENT: its masks fit the manifest, but not the truth. It stays
+        charged.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ScoreRun(self, request, context):
+        """For organisers: scores the masks that a run on a hidden data set keeps.
+        Nothing is charged, and nothing is released.
+
+        PERMISSION_DENIED: the caller is no organiser.
+        ALREADY_EXISTS: the run is stale, and cannot be scored as asked.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RefundRelease(self, request, context):
+        """For organisers: gives a team back the release that it spent on a run. The
+        run keeps its score, and may have been deleted.
+
+        NOT_FOUND: the team was not charged for a run of this name.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def ListRunSequences(self, request, context):
-        """The results of the stored sequences.
+        """The results of the stored sequences. On a hidden data set it first waits
+        for what ScoreRun does.
 
         PERMISSION_DENIED: the data set is hidden, and the caller is no organiser.
         """
@@ -168,6 +208,16 @@ def add_RunServiceServicer_to_server(servicer, server):
                     request_deserializer=vosmeter__common_dot_wire_dot_v1_dot_runs__pb2.ReleaseRunRequest.FromString,
                     response_serializer=vosmeter__common_dot_wire_dot_v1_dot_runs__pb2.ReleaseRunResponse.SerializeToString,
             ),
+            'ScoreRun': grpc.unary_unary_rpc_method_handler(
+                    servicer.ScoreRun,
+                    request_deserializer=vosmeter__common_dot_wire_dot_v1_dot_runs__pb2.ScoreRunRequest.FromString,
+                    response_serializer=vosmeter__common_dot_wire_dot_v1_dot_runs__pb2.ScoreRunResponse.SerializeToString,
+            ),
+            'RefundRelease': grpc.unary_unary_rpc_method_handler(
+                    servicer.RefundRelease,
+                    request_deserializer=vosmeter__common_dot_wire_dot_v1_dot_runs__pb2.RefundReleaseRequest.FromString,
+                    response_serializer=vosmeter__common_dot_wire_dot_v1_dot_runs__pb2.RefundReleaseResponse.SerializeToString,
+            ),
             'ListRunSequences': grpc.unary_unary_rpc_method_handler(
                     servicer.ListRunSequences,
                     request_deserializer=vosmeter__common_dot_wire_dot_v1_dot_runs__pb2.ListRunSequencesRequest.FromString,
@@ -205,6 +255,8 @@ class RunService(object):
     UNAVAILABLE: the store is out of reach; try again.
     FAILED_PRECONDITION with the reason "store-mismatch": this replica has
     another store than the one named. Do not try again.
+    PERMISSION_DENIED with the reason "closed": a team's call would change a run
+    before its data set opens, or after it has closed.
     """
 
     @staticmethod
@@ -272,6 +324,40 @@ class RunService(object):
         return grpc.experimental.unary_unary(request, target, '/vosmeter.v1.RunService/ReleaseRun',
             vosmeter__common_dot_wire_dot_v1_dot_runs__pb2.ReleaseRunRequest.SerializeToString,
             vosmeter__common_dot_wire_dot_v1_dot_runs__pb2.ReleaseRunResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def ScoreRun(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/vosmeter.v1.RunService/ScoreRun',
+            vosmeter__common_dot_wire_dot_v1_dot_runs__pb2.ScoreRunRequest.SerializeToString,
+            vosmeter__common_dot_wire_dot_v1_dot_runs__pb2.ScoreRunResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def RefundRelease(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/vosmeter.v1.RunService/RefundRelease',
+            vosmeter__common_dot_wire_dot_v1_dot_runs__pb2.RefundReleaseRequest.SerializeToString,
+            vosmeter__common_dot_wire_dot_v1_dot_runs__pb2.RefundReleaseResponse.FromString,
             options, channel_credentials,
             insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
 
