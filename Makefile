@@ -60,7 +60,7 @@ wheels: .venv/dev
 bench: .venv/dev .venv-rival/ready
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-bench
 	$(BIN)/python -m hatchling build -t wheel -d .venv-bench
-	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv-bench "$$(echo .venv-bench/*.whl)[vision]" pytest
+	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv-bench "$$(echo .venv-bench/*.whl)[vision]" pytest selenium
 	.venv-bench/bin/python -m benchmarks --rival .venv-rival/bin/python $(ARGS)
 
 # Python's module names follow the import paths, so protoc sees a copy with the package's own.

@@ -118,11 +118,11 @@ def test_a_clip_has_every_scored_frame_side_by_side(tmp_path, ending):
     assert capture.get(cv2.CAP_PROP_FPS) == 10
     frames = np.array([capture.read()[1] for _ in range(6)], int)[..., ::-1]
     assert capture.read()[1] is None
-    spots = frames[:, 100, [40, 244 + 40, 488 + 40]]
+    spots = frames[:, 100, [40, 243 + 40, 486 + 40]]
     is_missed = (abs(spots - COLOURS["missed"].rgb) < 25).all(axis=2)
     is_right = (abs(spots - COLOURS["both"].rgb) < 25).all(axis=2)
     assert np.argwhere(is_missed).tolist() == np.argwhere(~is_right).tolist() == [[3, 2]]
-    scores = frames[:, :12, 488 + 120 :]
+    scores = frames[:, :12, 486 + 120 :]
     assert abs(scores[2] - scores[1]).max() < 80 < abs(scores[3] - scores[2]).max()
 
 

@@ -45,7 +45,7 @@ def _numbers(_context: click.Context, _option: click.Parameter, text: str | None
 )
 @click.option("--zoom", is_flag=True, help="Show only the part of each frame that holds the objects.")
 @video_option
-@click.option("--size", type=int, metavar="PIXELS", help="A panel's longest side.  [default: 480 to 960]")
+@click.option("--size", type=int, metavar="PIXELS", help="A panel's longest side.  [default: up to 960]")
 @click.option("--fps", default=24.0, show_default=True, help="A clip's frames a second.")
 @protocol_option
 @click.option("--measures", default="J,F", show_default=True, help="Which of J, F and T to show.")

@@ -53,7 +53,8 @@ class Videos:
         try:
             image = Image.open(io.BytesIO(folder.file(number).data), formats=["JPEG", "PNG"])
             image.draft("RGB", size)
-            return image.convert("RGB").resize(size, Image.Resampling.BILINEAR)
+            in_colour = image if image.mode == "RGB" else image.convert("RGB")
+            return in_colour.resize(size, Image.Resampling.BILINEAR)
         except (OSError, SyntaxError, ValueError, Image.DecompressionBombError):
             return None  # it is only a backdrop, and no score rests on it
 

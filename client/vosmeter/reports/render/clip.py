@@ -1,5 +1,6 @@
 """A video of the truth and the methods side by side, with each frame's scores. Needs OpenCV."""
 
+import itertools
 import math
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -20,8 +21,8 @@ from vosmeter_common.errors import Reason, refusal
 # OpenCV's wheels have no encoder for H.264.
 CODECS = {".mp4": "mp4v", ".webm": "VP80", ".avi": "MJPG"}
 _INK, _PAPER = (235, 238, 243), (10, 12, 16)
-_GAP = 4
-_PAINTERS, _FRAMES_AHEAD = 3, 6
+_GAP, _SCREEN_WIDTH = 3, 1920
+_PAINTERS, _FRAMES_AHEAD = 2, 4
 
 
 def opencv() -> Any:
@@ -32,6 +33,11 @@ def opencv() -> Any:
         cause = "a clip needs OpenCV; install vosmeter with its extra, as 'vosmeter[vision]'"
         raise refusal(Reason.BAD_OPTION, cause) from None
     return cv2
+
+
+def widest_panel(panels: int) -> int:
+    """The width at which a clip of so many panels is as wide as a Full HD screen."""
+    return (_SCREEN_WIDTH + _GAP) // _columns(panels) - _GAP
 
 
 def write_clip(
@@ -59,6 +65,10 @@ def write_clip(
         raise OSError("OpenCV did not write the whole clip; is the disk full?")
 
 
+def _columns(panels: int) -> int:
+    return panels if panels <= 3 else math.ceil(math.sqrt(panels))
+
+
 class _Layout:
     """Up to three panels stand in a row, and more in a grid. Each has its name and scores above it."""
 
@@ -67,7 +77,7 @@ class _Layout:
         (width, height), names = scene.size, [TRUTH, *scene.names]
         self._font_size = size = max(width // 36, 8)
         self._line = line = line_height(size)
-        columns = len(names) if len(names) <= 3 else math.ceil(math.sqrt(len(names)))
+        columns = _columns(len(names))
         self._places = [
             (index % columns * (width + _GAP), index // columns * (line + height))
             for index in range(len(names))
@@ -89,21 +99,24 @@ class _Layout:
     def frames(self, numbers: Sequence[int]) -> Iterator[NDArray[np.uint8]]:
         """Each frame in BGR. Other threads paint the next ones while the caller encodes."""
         ahead: deque[Future[NDArray[np.uint8]]] = deque()
+        # A new canvas for each frame would cost more than painting it.
+        canvases = itertools.cycle([self._blank.copy() for _ in range(_FRAMES_AHEAD + 1)])
         with ThreadPoolExecutor(_PAINTERS) as pool:
             for number, masks in zip(numbers, self._scene.masks(numbers), strict=True):
-                ahead.append(pool.submit(self._frame, number, masks))
+                ahead.append(pool.submit(self._frame, next(canvases), number, masks))
                 if len(ahead) > _FRAMES_AHEAD:
                     yield ahead.popleft().result()
             yield from (each.result() for each in ahead)
 
-    def _frame(self, number: int, masks: Sequence[FrameMasks]) -> NDArray[np.uint8]:
-        frame, size, width = self._blank.copy(), self._font_size, self._scene.size[0]
+    def _frame(self, frame: Image.Image, number: int, masks: Sequence[FrameMasks]) -> NDArray[np.uint8]:
+        size, width = self._font_size, self._scene.size[0]
+        frame.paste(self._blank)
         frame.paste(
             label(f"frame {number}", size, self._number_room, _INK, _PAPER), (size // 2, self._bottom)
         )
-        for panel, (left, top) in zip(self._scene.panels(number, masks), self._places, strict=True):
-            frame.paste(panel.picture, (left, top + self._line))
-            if panel.scores:
-                text = label(panel.scores, size, width // 2, _INK, _PAPER)
+        all_scores = self._scene.paint(frame, [(x, y + self._line) for x, y in self._places], number, masks)
+        for scores, (left, top) in zip(all_scores, self._places, strict=True):
+            if scores:
+                text = label(scores, size, width // 2, _INK, _PAPER)
                 frame.paste(text, (left + width - text.width - size // 2, top))
         return np.frombuffer(frame.tobytes("raw", "BGR"), np.uint8).reshape(frame.height, frame.width, 3)

@@ -40,11 +40,11 @@ def draw_figure(scene: Scene, numbers: Sequence[int]) -> Image.Image:
         left = line + column * (width + gap)
         text = label(f"frame {number}", size, width, _INK, _PAPER)
         figure.paste(text, (left + (width - text.width) // 2, 0))
-        for row, panel in enumerate(scene.panels(number, masks)):
-            if panel.scores:
-                text = label(panel.scores, size * 2 // 3, width - 4 * gap, _PAPER, BACKDROP)
-                panel.picture.paste(ImageOps.expand(text, (2 * gap, 0), BACKDROP))
-            figure.paste(panel.picture, (left, line + row * (height + gap)))
+        places = [(left, line + row * (height + gap)) for row in range(len(names))]
+        for place, scores in zip(places, scene.paint(figure, places, number, masks), strict=True):
+            if scores:
+                text = label(scores, size * 2 // 3, width - 4 * gap, _PAPER, BACKDROP)
+                figure.paste(ImageOps.expand(text, (2 * gap, 0), BACKDROP), place)
     return figure
 
 

@@ -15,6 +15,7 @@ from vosmeter.reports.pictures.colours import BACKDROP, BRIGHTNESS, COLOURS, SAT
 from vosmeter_common.masks.shapes import ROW, START, STOP
 from vosmeter_common.native import Int32Table, UInt8Table
 
+Point = tuple[int, int]
 Box = tuple[int, int, int, int]
 """Left, top, right and bottom; the last two are exclusive."""
 Objects = Mapping[int, Int32Table]
@@ -31,29 +32,33 @@ _LUMA = np.array([0.213, 0.715, 0.072])  # as in CSS's saturate()
 
 @dataclass(frozen=True)
 class Painter:
-    """Paints the part `view` of a frame of `frame_size` into pictures of `size`. Sizes are width, height."""
+    """Paints the part `view` of a frame of `frame_size` onto a canvas, as panels of `size`.
 
-    frame_size: tuple[int, int]
+    Sizes are width and height, and a panel's place is its upper left corner.
+    """
+
+    canvas: Image.Image
+    frame_size: Point
     view: Box
-    size: tuple[int, int]
+    size: Point
     backdrop: Image.Image | None
 
-    def errors(self, truth: Objects, prediction: Objects) -> Image.Image:
+    def errors(self, place: Point, truth: Objects, prediction: Objects) -> None:
         """What is right, missed and extra of the prediction's objects. Where two disagree, extra shows."""
         layers = (
             [(truth[each], _KINDS["missed"] + index % 32), (runs, _KINDS["extra"])]
             for index, (each, runs) in enumerate(prediction.items())
         )
-        return self._picture(layers, _palette(by_object=False, is_solid=self.backdrop is None))
+        self._paint(place, layers, _palette(by_object=False, is_solid=self.backdrop is None))
 
-    def objects(self, objects: Objects) -> Image.Image:
+    def objects(self, place: Point, objects: Objects) -> None:
         """Each object in its own colour."""
         layers = ([(runs, 1 + (each - 1) % 120)] for each, runs in objects.items())
-        return self._picture(layers, _palette(by_object=True, is_solid=self.backdrop is None))
+        self._paint(place, layers, _palette(by_object=True, is_solid=self.backdrop is None))
 
-    def _picture(
-        self, objects: Iterable[list[tuple[Int32Table, int]]], palette: NDArray[np.uint32]
-    ) -> Image.Image:
+    def _paint(
+        self, place: Point, objects: Iterable[list[tuple[Int32Table, int]]], palette: NDArray[np.uint32]
+    ) -> None:
         codes = np.zeros(self.frame_size[::-1], np.uint8)
         for masks in objects:
             if box := _box_of([runs for runs, _ in masks]):
@@ -61,12 +66,12 @@ class Painter:
                 region = codes[box[1] : box[3], box[0] : box[2]]
                 np.maximum(region, own, out=region)
         scaled = Image.fromarray(codes).resize(self.size, Image.Resampling.NEAREST, self.view)
-        picture = self.backdrop.copy() if self.backdrop else Image.new("RGB", self.size, BACKDROP)
+        left, top = place
+        self.canvas.paste(self.backdrop or BACKDROP, (left, top, left + self.size[0], top + self.size[1]))
         if used := scaled.getbbox():
             coloured = palette.take(_outlined(np.asarray(scaled.crop(used))))
             overlay = Image.frombuffer("RGBA", coloured.shape[::-1], coloured, "raw", "RGBA", 0, 1)
-            picture.paste(overlay, used, overlay)
-        return picture
+            self.canvas.paste(overlay, (left + used[0], top + used[1]), overlay)
 
 
 def object_colour(object_id: int) -> Rgb:

@@ -89,6 +89,9 @@ def render(
         numbers = telling_frames(shown, columns)
     scored = shown[0].sequence
     side = size or min(max(scored.width, scored.height, _USUAL_SIDES[0]), _USUAL_SIDES[1])
+    if is_clip and size is None:
+        widest = clip.widest_panel(1 + len(methods))
+        side = min(side, widest * max(scored.width, scored.height) // scored.width)
     videos = Videos(methods[0].truth.dataset, video, {scored.video})
     panel_size = fitted(scored.width, scored.height, side)
     scene = Scene(methods, names, shown, videos, panel_size, colours == "objects", zoom)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -17,13 +16,6 @@ from vosmeter_common.scores import mean_of
 from vosmeter_common.text import score_text
 
 TRUTH = "Ground truth"
-
-
-class Panel(NamedTuple):
-    """The picture of the truth or of a method on one frame, and its scores as text."""
-
-    picture: Image.Image
-    scores: str
 
 
 @dataclass(frozen=True)
@@ -60,8 +52,13 @@ class Scene:
         )
         return zip(*readers, strict=True)
 
-    def panels(self, number: int, masks: Sequence[FrameMasks]) -> list[Panel]:
-        """The truth's panel, and then each method's, which shows the objects that are scored on the frame."""
+    def paint(
+        self, canvas: Image.Image, places: Sequence[painting.Point], number: int, masks: Sequence[FrameMasks]
+    ) -> list[str]:
+        """Paint the truth's panel and each method's, and return each panel's scores as text.
+
+        A method's panel shows the objects that are scored on the frame.
+        """
         sequence = self.objects[0].sequence
         truth = {each.id: masks[0].truth.runs_of(each.id) for each in self.objects}
         scored = [each for each in self.objects if each.index_of(number) is not None]
@@ -75,13 +72,13 @@ class Scene:
                 [runs for each in (truth, *predictions) for runs in each.values()], *view[2:]
             )
         backdrop = self._backdrop(number, view)
-        painter = painting.Painter((sequence.width, sequence.height), view, self.size, backdrop)
-        if self.by_object:
-            pictures = [painter.objects(each) for each in (truth, *predictions)]
-        else:
-            pictures = [painter.errors(truth, each) for each in (truth, *predictions)]
-        scores = ["", *(_scores(scored, method, number) for method in range(len(masks)))]
-        return list(map(Panel, pictures, scores))
+        painter = painting.Painter(canvas, (sequence.width, sequence.height), view, self.size, backdrop)
+        for place, objects in zip(places, (truth, *predictions), strict=True):
+            if self.by_object:
+                painter.objects(place, objects)
+            else:
+                painter.errors(place, truth, objects)
+        return ["", *(_scores(scored, method, number) for method in range(len(masks)))]
 
     def _backdrop(self, number: int, view: painting.Box) -> Image.Image | None:
         sequence = self.objects[0].sequence
