@@ -7,6 +7,7 @@ import vosmeter
 from tests.sdk.test_model_output import tensor_maker
 from vosmeter import _score
 from vosmeter.clips import Clip
+from vosmeter_common.masks.flat import flat_runs
 
 
 def random_clip(seed, frames=4):
@@ -118,3 +119,17 @@ ONES = np.ones((2, 3, 4, 5), np.int64)
 def test_what_is_ambiguous_is_refused(truth, prediction, text):
     with pytest.raises(vosmeter.InvalidInputError, match=text):
         vosmeter.score(truth, prediction)
+
+
+@pytest.mark.parametrize("dtype", ["u1", "i2", ">u2", "i4", "u8", ">i8"])
+def test_the_runs_of_any_type_are_where_numpy_sees_a_change(dtype):
+    random = np.random.default_rng(0)
+    for count in [*range(1, 60), 30_000]:
+        values = random.integers(0, 3, count) << 8 * random.integers(np.dtype(dtype).itemsize, size=count)
+        pixels = values.astype(dtype).repeat(random.choice([1, 1, 2, 70], count))
+        starts = np.flatnonzero([True, *(pixels[1:] != pixels[:-1])])
+        labels, lengths = flat_runs(pixels)
+        assert (labels.tolist(), lengths.tolist()) == (
+            pixels[starts].tolist(),
+            np.diff([*starts, len(pixels)]).tolist(),
+        )

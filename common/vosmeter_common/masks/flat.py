@@ -5,7 +5,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vosmeter_common.native import Bytes, Int32s, byte_changes, helper, kernel, popcount, trailing_zeros
+from vosmeter_common.native import (
+    Bytes,
+    Int32s,
+    byte_changes,
+    helper,
+    kernel,
+    popcount,
+    trailing_zeros,
+    word_at,
+)
 
 # How far past its last edge `find_edges` may write.
 SPARE_EDGES = 4
@@ -14,27 +23,41 @@ SPARE_EDGES = 4
 def flat_runs(labels: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.uint32]]:
     """The value and the length of each run of a non-empty array, in row order."""
     pixels = np.ascontiguousarray(labels).reshape(-1)
-    edges = _byte_edges(pixels.view(np.uint8)) if pixels.itemsize == 1 else _wide_edges(pixels)
+    edges = _edges(pixels.view(np.uint8), pixels.itemsize)
     return pixels.take(edges[:-1]), (edges[1:] - edges[:-1]).astype("<u4")
 
 
-def _wide_edges(pixels: NDArray[Any]) -> NDArray[Any]:
-    starts = np.empty(len(pixels) + 1, np.bool_)
-    starts[0] = starts[-1] = True
-    np.not_equal(pixels[1:], pixels[:-1], out=starts[1:-1])
-    return starts.nonzero()[0]
-
-
-def _byte_edges(pixels: Bytes, room: int = 2**14) -> NDArray[Any]:
-    """The same, several times as fast, for the common case."""
+def _edges(data: Bytes, itemsize: int, room: int = 2**14) -> Int32s:
     edges = np.empty(room + SPARE_EDGES, np.int32)
-    count = _find_edges(pixels, edges)
-    return edges[:count] if count <= room else _byte_edges(pixels, count)
+    count = _find_edges(data, itemsize, edges)
+    return edges[:count] if count <= room else _edges(data, itemsize, count)
 
 
 @kernel
-def _find_edges(pixels: Bytes, edges: Int32s) -> int:
-    return find_edges(pixels, edges)
+def _find_edges(data: Bytes, itemsize: int, edges: Int32s) -> int:
+    """`find_edges` for pixels of 1, 2, 4 or 8 bytes. The tests hold it against NumPy's `!=`."""
+    if itemsize == 1:
+        return find_edges(data, edges)
+    edges[0] = 0
+    count = pixel = 1
+    start, per_block = itemsize, 64 // itemsize
+    own_bytes = ~np.uint64(0) >> np.uint64(64 - 8 * itemsize)
+    while start + 72 <= len(data):  # a block, and the word that its last pixel begins
+        changes = np.uint64(0)
+        for offset in range(0, 64, 8):
+            changes |= word_at(data, start + offset) ^ word_at(data, start + offset - itemsize)
+        for index in range(per_block if changes else 0):
+            at = start + index * itemsize
+            edges[min(count, len(edges) - 1)] = pixel + index
+            count += (word_at(data, at) ^ word_at(data, at - itemsize)) & own_bytes != 0
+        start, pixel = start + 64, pixel + per_block
+    for at in range(start, len(data) + 1, itemsize):
+        differs = at == len(data)
+        for offset in range(at, min(at + itemsize, len(data))):
+            differs |= data[offset] != data[offset - itemsize]
+        edges[min(count, len(edges) - 1)] = pixel
+        count, pixel = count + differs, pixel + 1
+    return count
 
 
 @helper
