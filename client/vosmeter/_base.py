@@ -15,8 +15,10 @@ from vosmeter._transport import Transport
 from vosmeter._transport.settings import Connection, Tls
 from vosmeter_common.errors import Reason, VosmeterError, error_of, refusal
 from vosmeter_common.limits import MAX_FRAME_NUMBER
+from vosmeter_common.masks.arrays import refuse_negative
 from vosmeter_common.masks.encodings import Masks
 from vosmeter_common.masks.grouping import check_size
+from vosmeter_common.masks.meaning import PixelMeaning
 from vosmeter_common.protocols import DEFAULT_PROTOCOL
 from vosmeter_common.protocols.units import Description
 from vosmeter_common.results import SequenceResult
@@ -108,6 +110,10 @@ class BaseSequence(abc.ABC, Generic[Added]):
                 raise refusal(Reason.BAD_OPTION, f"frame numbers go from 0 to {MAX_FRAME_NUMBER}")
             true = from_labels(truth)
             frame = Frame(number, prediction(self._sender.size_for(number, true)), true)
+            config = self._stream.config
+            if not (config.dataset or config.run or config.meaning):  # each of which may name a void
+                refuse_negative(frame.prediction, config.void)
+                refuse_negative(frame.truth, config.void)
         except VosmeterError as error:
             raise error_of([replace(error.problems[0], sequence=self.name, frame=number)]) from None
         return self._added(self._sender.send(frame))
@@ -132,6 +138,8 @@ class BaseClient(abc.ABC, Generic[Opened]):
         groups: Mapping[int, str] | None = None,
         video: str | None = None,
         labelled: bool = False,
+        void: int | None = None,
+        meaning: PixelMeaning | None = None,
         resize: bool | Size = False,
         on_conflict: OnConflict = "error",
         flicker: bool = False,
@@ -151,6 +159,8 @@ class BaseClient(abc.ABC, Generic[Opened]):
             tolerance,
             None if objects is None else tuple(map(operator.index, objects)),
             labelled=labelled,
+            void=None if void is None else operator.index(void),
+            meaning=meaning,
             flicker=FlickerOptions(cuts) if flicker else None,
             dataset=dataset,
             video=video,

@@ -34,6 +34,7 @@ from vosmeter_common.errors import (
     UnavailableError,
     VosmeterError,
 )
+from vosmeter_common.masks.meaning import PixelMeaning
 from vosmeter_common.results import FlickerEvent, ObjectResult, Result, SequenceResult, Statistics
 from vosmeter_common.stream import FrameScores, ObjectScores
 
@@ -61,6 +62,7 @@ __all__ = [
     "OverloadedError",
     "Pending",
     "PermissionDeniedError",
+    "PixelMeaning",
     "Problem",
     "Reason",
     "Result",

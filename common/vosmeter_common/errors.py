@@ -123,6 +123,18 @@ class Reason(enum.Enum):
         InvalidInputError,
         "Use the same ids in every frame. If 255 is not the object, pass labelled=True.",
     )
+    MIXED_FORMS = "mixed-forms", InvalidInputError, "Save every frame's ids as grey of 8 or 16 bits."
+    PALETTE_REORDERED = (
+        "palette-reordered",
+        InvalidInputError,
+        "Use the files as they were before they were optimised or converted, or save the ids as grey.",
+    )
+    MERGED_OBJECTS = (
+        "merged-objects",
+        InvalidInputError,
+        "Give each object its id, or name that protocol with --protocol.",
+    )
+    NEGATIVE_LABEL = "negative-label", InvalidInputError, "If that value is no object, name it with --void."
     UNKNOWN_ID = (
         "unknown-id",
         InvalidInputError,

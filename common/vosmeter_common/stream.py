@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from vosmeter_common import limits
 from vosmeter_common.errors import Reason, refusal
 from vosmeter_common.masks.encodings import Masks
+from vosmeter_common.masks.meaning import PixelMeaning
 from vosmeter_common.protocols import protocol_named
 from vosmeter_common.protocols.units import Description
 
@@ -52,6 +53,8 @@ class SequenceConfig:
     run: RunBinding | None = None
     video: str | None = None
     descriptions: Mapping[int, Description] = field(default_factory=dict)
+    void: int | None = None
+    meaning: PixelMeaning | None = None
 
     def __post_init__(self) -> None:
         if not 0 < len(self.name) <= limits.MAX_NAME_LENGTH:
@@ -62,6 +65,8 @@ class SequenceConfig:
             protocol_named(self.protocol)
         object.__setattr__(self, "measures", checked_measures(self.measures))
         check_tolerance(self.tolerance)
+        check_void(self.void)
+        check_void(self.meaning.void if self.meaning else None)
         if self.frames is not None:
             object.__setattr__(self, "frames", self._checked_frames(self.frames))
         ids = {*(self.objects or ()), *self.object_frames, *self.descriptions}
@@ -116,6 +121,13 @@ def check_tolerance(tolerance: float | None) -> None:
             Reason.BAD_OPTION,
             f"the tolerance is a share of the diagonal between 0 and 1, or whole pixels, not {tolerance}",
         )
+
+
+def check_void(void: int | None) -> None:
+    """Refuse a void that no mask can hold."""
+    if void is not None and not (isinstance(void, int) and 0 < abs(void) <= limits.MAX_ID):
+        cause = f"the void is a whole number of 32 bits other than 0, not {void!r}"
+        raise refusal(Reason.BAD_OPTION, cause)
 
 
 def check_frame_count(count: int, sequence: str) -> None:

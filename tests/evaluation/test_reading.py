@@ -51,6 +51,6 @@ def test_without_truth_a_soft_matte_is_not_many_objects(client, white, blur):
 
 
 def test_without_truth_bright_ids_are_objects(client):
-    ids = [50, 100, 150, 200, 255]
+    ids = [50, 100, 150, 200, 250]
     labels = np.array([[0, *ids]], np.uint8).repeat(8, axis=0).repeat(8, axis=1)
     assert [each.id for each in scored(client, [(labels,)] * 3).objects] == ids

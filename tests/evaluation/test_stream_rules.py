@@ -124,7 +124,7 @@ GOOD = (square(), square())
             Reason.UNKNOWN_ID,
             "frame 1, prediction: the id 4 (144 pixels)",
         ),
-        ([(square() + square(255, at=18),) * 2] * 3, {}, Reason.UNKNOWN_ID, "255 would be background"),
+        ([(square(255), square() + square(2, at=18))] * 3, {}, Reason.MERGED_OBJECTS, "davis2016"),
         ([GOOD, (square(), square(2)), GOOD], {}, Reason.LATE_OBJECT, "sav and mosev2"),
         ([GOOD] * 2, {}, Reason.NOTHING_TO_SCORE, "first and last"),
         ([(square(), square(0))] * 3, {}, Reason.NOTHING_TO_SCORE, "no object"),

@@ -59,5 +59,9 @@ def test_arrays_that_are_ambiguous_are_refused(prediction, cause):
     assert first.reason is Reason.BAD_ARRAY and cause in first.cause
 
 
-def test_a_threshold_is_not_silently_skipped_on_arrays():
-    assert "for image files" in problems(TRUTH, PREDICTION, threshold=0.5)[0].cause
+def test_a_threshold_serves_arrays_too():
+    truth, soft = (
+        (TRUTH > 0).astype(np.uint8),
+        np.where(PREDICTION, 100 * PREDICTION + 40, 9).astype(np.uint8),
+    )
+    assert j_of(evaluate(truth, soft, threshold=0.5)) == j_of(evaluate(truth, PREDICTION > 0))

@@ -200,7 +200,7 @@ def test_paths_that_hold_no_masks_are_named(tmp_path, truth):
     for path, reason in [
         (tmp_path / "absent", Reason.NOT_FOUND),
         (zipped(truth) / "absent", Reason.NOT_FOUND),
-        (write(tmp_path / "bitmaps/bear/00001.bmp", b"").parents[1], Reason.BAD_LAYOUT),
+        (write(tmp_path / "notes/bear/00001.txt", b"").parents[1], Reason.BAD_LAYOUT),
         (write(tmp_path / "results.tar", b"not a zip"), Reason.UNREADABLE),
         (write(tmp_path / "result.json", "{}"), Reason.BAD_LAYOUT),
     ]:

@@ -163,8 +163,8 @@ def test_a_threshold_leaves_the_ids_of_a_palette(truth, prediction):
 
 def test_a_threshold_that_cannot_be_meant_is_warned_of(tmp_path, truth):
     prediction = save(tmp_path / "bright", {"bear": (PREDICTION > 0) * np.uint8(200)}, encoded)
-    assert problems(truth, prediction, threshold=0.5)[0].reason is Reason.UNKNOWN_ID
-    assert "leaves one object" in evaluate(truth, prediction, "vost", threshold=0.5).warnings[0]
+    assert problems(truth, prediction, threshold=0.5)[0].reason is Reason.MERGED_OBJECTS
+    assert problem(truth, prediction, "vost", threshold=0.5).reason is Reason.MERGED_OBJECTS
     zeros_and_ones = save(tmp_path / "p", ONE_PREDICTION, encoded)
     assert (
         "masks of 0 and 1"

@@ -32,9 +32,10 @@ def endless(data):
 def decoded(mask):
     """The label map, or None for a refusal. Anything else that is raised is a finding."""
     try:
-        shapes = decode(LabelMap(mask)).shapes
+        found = decode(LabelMap(mask))
     except vosmeter.VosmeterError:
         return None
+    shapes = found.readings.stored if found.readings else found.shapes
     labels = painted(shapes)
     assert shapes.digest() == shapes_of(labels).digest(), "the runs are not in their one canonical form"
     return labels
@@ -67,6 +68,7 @@ def png(data):
         assert damage <= 6, "a sound PNG was refused"
     elif (pixels := np.asarray(Image.open(io.BytesIO(file)))).ndim == 2:
         is_stretched = header[3] == png_writer.GREY and header[2] in (2, 4)
+        pixels = pixels * np.uint8(255) if pixels.dtype == bool else pixels
         assert np.array_equal(labels, pixels // (255 // (2 ** header[2] - 1)) if is_stretched else pixels)
 
 

@@ -154,7 +154,7 @@ def test_tensors_of_every_whole_type_are_encoded_as_arrays_are(place, monkeypatc
         masks = np.stack([labels == 2, labels == 7])
         assert _inputs.from_masks(list(as_tensor(masks, dtype)), [0, 5]) == _inputs.from_masks(masks, [0, 5])
     for array, dtype, text in [
-        (-LABELS[0], "int32", "from -300"),
+        (-(2**32) * LABELS[0].astype("int64"), "int64", "not from -"),
         (LABELS, "int32", "shape"),
         (LABELS[0], "bfloat16", "integers"),
     ]:

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 from vosmeter._flicker.options import Cuts, checked_fps, cuts_by_sequence, gaps, stray_cuts
 from vosmeter._flicker.report import FlickerReport
 from vosmeter._flicker.video import VIDEO_SUFFIXES, MatteVideo
-from vosmeter.files.conversions import Conversions, converted, share_of_white
+from vosmeter.files.conversions import Conversions, converted
 from vosmeter.files.memory import in_memory
 from vosmeter.files.pairing import Pair
+from vosmeter.files.pixels import share_of_white
 from vosmeter.files.streaming import OnProgress, stream_pairs
 from vosmeter_common.datasets import Dataset, SequenceFiles, open_dataset
 from vosmeter_common.errors import Problem, Reason, VosmeterError, error_of, refusal
@@ -31,6 +32,7 @@ def flicker(
     cuts: Cuts = (),
     threshold: float | None = None,
     channel: str | None = None,
+    void: int | None = None,
     client: "Client | None" = None,
     progress: OnProgress | None = None,
 ) -> FlickerReport:
@@ -46,7 +48,9 @@ def flicker(
     is_path = isinstance(masks, str | os.PathLike)
     is_video = is_path and Path(masks).suffix.lower() in VIDEO_SUFFIXES and not Path(masks).is_dir()
     conversions = Conversions(
-        threshold=_HALF if threshold is None and (channel or is_video) else threshold, channel=channel
+        threshold=_HALF if threshold is None and (channel or is_video) else threshold,
+        channel=channel,
+        void=void,
     )
     with contextlib.nullcontext(client) if client else embedded() as scorer:
         if is_video:
@@ -108,4 +112,5 @@ def _pair(name: str, files: SequenceFiles, cuts: tuple[int, ...], conversions: C
         raise refusal(Reason.MISSING_SEQUENCE, "it has no masks", path=files.path or None)
     if problems := [*stray_cuts(name, files.frames, cuts), *gaps(name, files.frames, cuts)]:
         raise error_of(problems)
-    return Pair(_config(name, cuts, files.frames), converted(files, conversions, set()))
+    config = replace(_config(name, cuts, files.frames), void=conversions.void)
+    return Pair(config, converted(files, conversions, set()))

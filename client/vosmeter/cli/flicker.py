@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from vosmeter.cli.connection import with_client
-from vosmeter.cli.masks import channel_option, threshold_option
+from vosmeter.cli.masks import channel_option, threshold_option, void_option
 from vosmeter.cli.output import json_option, progress_bar, write_json
 
 if TYPE_CHECKING:
@@ -42,6 +42,7 @@ def _parsed_cuts(_context: click.Context, _parameter: click.Parameter, texts: tu
 )
 @threshold_option
 @channel_option
+@void_option
 @with_client()
 def command(
     client: "Client",
@@ -51,6 +52,7 @@ def command(
     cuts: Cuts,
     threshold: float | None,
     channel: str | None,
+    void: int | None,
 ) -> None:
     """Find flicker in MASKS, without truth.
 
@@ -62,7 +64,14 @@ def command(
 
     with progress_bar("Watching") as progress:
         report = flicker(
-            masks, fps=fps, cuts=cuts, threshold=threshold, channel=channel, client=client, progress=progress
+            masks,
+            fps=fps,
+            cuts=cuts,
+            threshold=threshold,
+            channel=channel,
+            void=void,
+            client=client,
+            progress=progress,
         )
     if json_path:
         write_json(report.to_dict(), json_path)

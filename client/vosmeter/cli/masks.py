@@ -1,5 +1,6 @@
 """The options of the commands that read mask files."""
 
+import dataclasses
 import functools
 from typing import Any
 
@@ -20,6 +21,9 @@ threshold_option = click.option(
     help="Make soft masks and JPEG binary: above this share of white (0.5), or from 1 up this level of 255.",
 )
 channel_option = click.option("--channel", type=click.Choice(["alpha"]), help="The mask is this channel.")
+void_option = click.option(
+    "--void", type=int, metavar="ID", help="A value that is no object, as 255 is in most benchmarks."
+)
 
 
 def truth_options(command: Command) -> Command:
@@ -50,14 +54,14 @@ def conversion_options(command: Command) -> Command:
             metavar="N",
             help="The prediction's frame numbers are the truth's plus N. 0 says that they do line up.",
         ),
+        void_option,
     ]
 
     @functools.wraps(command)
-    def converting(
-        resize: bool, threshold: float | None, channel: str | None, frame_offset: int | None, **arguments: Any
-    ) -> None:
+    def converting(**arguments: Any) -> None:
         from vosmeter.files.conversions import Conversions
 
-        command(conversions=Conversions(resize, threshold, channel, frame_offset), **arguments)
+        asked = {each.name: arguments.pop(each.name) for each in dataclasses.fields(Conversions)}
+        command(conversions=Conversions(**asked), **arguments)
 
     return with_options(options, converting)

@@ -1,24 +1,31 @@
 """What the user may ask to have done to masks before they are scored."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from vosmeter.files.pixels import convert, is_unreadable_as_labels
 from vosmeter_common.datasets import SequenceFiles
 from vosmeter_common.datasets.peek import Size
 from vosmeter_common.errors import Reason, refusal
 from vosmeter_common.masks.encodings import LabelMap, Mask, Masks, ObjectMasks
+from vosmeter_common.stream import SequenceConfig, check_void
 
 
 @dataclass(frozen=True, slots=True)
 class Conversions:
+    """The options that change how masks are read. `vosmeter eval` has one of each name."""
+
     resize: bool = False
     threshold: float | None = None
     """Brighter pixels are the object. Below 1 it is a share of white, from 1 up a level of 255."""
     channel: str | None = None
     frame_offset: int | None = None
     """How far the prediction's frame numbers are above the truth's. 0 vouches that they line up."""
+    void: int | None = None
+    """A value that is no object."""
 
     def __post_init__(self) -> None:
+        check_void(self.void)
         if self.threshold is not None and not 0 <= self.threshold < 255:
             cause = f"the threshold is a share of white below 1, or a level below 255, not {self.threshold}"
             raise refusal(Reason.BAD_OPTION, cause)
@@ -26,8 +33,12 @@ class Conversions:
             raise refusal(Reason.BAD_OPTION, f"the only channel is 'alpha', not {self.channel!r}")
 
 
-def share_of_white(threshold: float) -> float:
-    return threshold if threshold < 1 else threshold / 255
+def with_void(config: SequenceConfig, conversions: Conversions, done: set[str]) -> SequenceConfig:
+    """The config with the void that was asked for, which `done` records."""
+    if conversions.void is None:
+        return config
+    done.add(f"the value {conversions.void} is void")
+    return replace(config, void=conversions.void)
 
 
 class Converted(SequenceFiles):
@@ -64,8 +75,6 @@ class Converted(SequenceFiles):
         return self._files.path_of(number, object_id)
 
     def _convert(self, mask: Mask) -> Mask:
-        from vosmeter.files.pixels import convert
-
         alpha = self._conversions.channel == "alpha"
         mask, steps = convert(mask, alpha=alpha, threshold=self._conversions.threshold, size=self._size)
         self._done.update(f"{self._side}: {step}" for step in steps)
@@ -115,8 +124,6 @@ def converted_truth(files: SequenceFiles, conversions: Conversions, done: set[st
     """Truth is converted only if it could not be read otherwise: an alpha mask, JPEG, or feathered."""
     if conversions.threshold is None and conversions.channel is None:
         return files
-    from vosmeter.files.pixels import is_unreadable_as_labels
-
     if not is_unreadable_as_labels(files):
         return files
     return Converted(files, conversions, done, side="truth")

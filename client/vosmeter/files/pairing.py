@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from vosmeter.files.conversions import Conversions, Renumbered, converted, converted_truth
+from vosmeter.files.conversions import Conversions, Renumbered, converted, converted_truth, with_void
 from vosmeter_common.datasets import Dataset, SequenceFiles
 from vosmeter_common.datasets.masklets import ANNOTATED_EVERY, Masklets
 from vosmeter_common.datasets.peek import Size, size_of, values_in
@@ -111,7 +111,7 @@ def pair_up(
 
 
 def _pair(expected: Expected, files: SequenceFiles, conversions: Conversions, done: set[str]) -> Pair:
-    config, truth = expected.config, expected.truth
+    config, truth = with_void(expected.config, conversions, done), expected.truth
     if 0 in config.object_frames and files.frames and not files.object_frames:
         cause = (
             "the truth has an object 0, which a label map cannot hold; save masks as video/object/frame.png"
@@ -125,7 +125,7 @@ def _pair(expected: Expected, files: SequenceFiles, conversions: Conversions, do
         problems.append(_offset_problem(config, files, conversions.frame_offset or 0))
         files = Renumbered(files, offset=offset)
     else:
-        prompted = _prompted(expected) if files.object_frames and None in needed else ()
+        prompted = _prompted(expected, config.void) if files.object_frames and None in needed else ()
         problems += _missing_frames(config.name, needed, files, prompted)
     truth = truth and converted_truth(truth, conversions, done)
     size = expected.size or (size_of(truth) if truth and conversions.resize else None)
@@ -155,14 +155,14 @@ def _needed(config: SequenceConfig) -> dict[int | None, Sequence[int]]:
     return {None: protocol.scored(config.frames or ())}
 
 
-def _prompted(expected: Expected) -> list[int]:
+def _prompted(expected: Expected, void: int | None) -> list[int]:
     """The ids of the truth's first frame, where the prediction must use the same ones."""
     protocol = protocol_named(expected.config.protocol or DEFAULT_PROTOCOL)
     if expected.truth is None or protocol.frame.max_proposals or protocol.labels.merges:
         return []
     listed = expected.config.objects
     ids = next(iter(values_in(expected.truth)), [])
-    return [each for each in ids if each != 255 and (listed is None or each in listed)]
+    return [each for each in ids if each not in (255, void) and (listed is None or each in listed)]
 
 
 def _missing_frames(

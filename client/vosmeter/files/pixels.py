@@ -1,46 +1,45 @@
 """The conversions of one mask. What is still an image afterwards is judged by the usual rules for PNG."""
 
-import contextlib
-import io
-import struct
-from typing import Any
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, JpegImagePlugin, PngImagePlugin
 
-from vosmeter.files.conversions import share_of_white
 from vosmeter_common.datasets import SequenceFiles
 from vosmeter_common.datasets.peek import Size, first_mask, mask_size
-from vosmeter_common.errors import Reason, VosmeterError, refusal
+from vosmeter_common.errors import Reason, VosmeterError
 from vosmeter_common.masks.arrays import run_lengths
+from vosmeter_common.masks.decoded import WHITE, Source
 from vosmeter_common.masks.decoding import decode
 from vosmeter_common.masks.encodings import LabelMap, Mask, Png, Runs
-from vosmeter_common.masks.grouping import check_size
-from vosmeter_common.masks.labels import is_feathered
-from vosmeter_common.masks.png import png_size
+from vosmeter_common.masks.images import opened_image, png_of
+from vosmeter_common.masks.soft import is_feathered
 
-_JPEG_START = b"\xff\xd8\xff"
-_DEPTH_BYTE = 24
-_DAMAGE = (OSError, SyntaxError, ValueError, EOFError, LookupError, struct.error)
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+_DEPTH_AND_TYPE = slice(24, 26)  # in a PNG
+_GREY_TYPE = 0
+_COLOURED_IDS = (Source.COLOURS, Source.ONE_COLOUR, Source.INDICES)
+# What an image can be refused with, and a threshold or its alpha may mend.
+_CONVERTIBLE = (Reason.NOT_LABELS, Reason.VARYING_ALPHA, Reason.UNKNOWN_COLOURS, Reason.TOO_MANY_OBJECTS)
+
+
+def share_of_white(threshold: float) -> float:
+    """A threshold from 0 to 1, whether it was given so or as a level of 255."""
+    return threshold if threshold < 1 else threshold / WHITE
 
 
 def convert(mask: Mask, *, alpha: bool, threshold: float | None, size: Size | None) -> tuple[Mask, list[str]]:
     """The new mask, and a description of each step taken."""
     steps = []
-    if isinstance(mask, Runs) and threshold is not None:
-        raise refusal(Reason.BAD_OPTION, "the threshold is for image files; give arrays as `masks > level`")
-    if isinstance(mask, Png) and (alpha or threshold is not None):
-        image = _opened(mask.data)
-        if alpha and image.has_transparency_data:
-            image = image.convert("RGBA").getchannel("A")
-            steps.append("the alpha channel is the mask")
-        if threshold is not None and not (_has_varying_alpha(image) or _has_palette_of_colours(image)):
-            share = share_of_white(threshold)
-            mask = run_lengths(_brighter(image, share) * np.uint8(255))
-            steps.append(f"made binary at the threshold {threshold:g}")
-        elif steps:
-            mask = _png(image)
+    if isinstance(mask, Png) and alpha and (image := opened_image(mask.data)).has_transparency_data:
+        mask = png_of(image.convert("RGBA").getchannel("A"))
+        steps.append("the alpha channel is the mask")
+    if threshold is not None and (binary := _made_binary(mask, share_of_white(threshold))):
+        mask = binary
+        steps.append(f"made binary at the threshold {threshold:g}")
     if size and (found := mask_size(mask)) != size:
         mask = _resized(mask, size)
         steps.append(f"resized from {found[1]}×{found[0]} to {size[1]}×{size[0]} (nearest neighbour)")
@@ -48,65 +47,61 @@ def convert(mask: Mask, *, alpha: bool, threshold: float | None, size: Size | No
 
 
 def is_unreadable_as_labels(files: SequenceFiles) -> bool:
-    """Judged by the first frame that is not empty."""
-    with contextlib.suppress(VosmeterError):
-        for mask in (first_mask(files.read(number)) for number in files.frames):
-            if not isinstance(mask, Png):
-                break
-            if _is_jpeg(mask.data) or _has_varying_alpha(_opened(mask.data)):
+    """Whether some frame is JPEG or feathered, or has a varying alpha or colours that are no ids."""
+    for number in files.frames:
+        try:
+            if is_feathered(decode(LabelMap(first_mask(files.read(number))))):
                 return True
-            if (decoded := decode(LabelMap(mask))).shapes.ids:
-                return is_feathered(decoded)
+        except VosmeterError as error:
+            if error.reason in _CONVERTIBLE:
+                return True
     return False
 
 
-def _is_jpeg(data: bytes) -> bool:
-    return data.startswith(_JPEG_START)
-
-
-def _opened(data: bytes) -> Image.Image:
-    image: Image.Image
-    try:
-        if _is_jpeg(data):
-            image = JpegImagePlugin.JpegImageFile(io.BytesIO(data))
-            check_size(image.height, image.width)
-        else:
-            png_size(data)
-            # Loading alone would pass a wrong checksum or a lost end.
-            PngImagePlugin.PngImageFile(io.BytesIO(data)).verify()
-            image = PngImagePlugin.PngImageFile(io.BytesIO(data))
-        image.load()
-    except VosmeterError:
-        raise
-    except _DAMAGE as error:
-        raise refusal(Reason.CORRUPT_MASK, f"the image is corrupt: {error}") from None
-    return image
-
-
-def _has_varying_alpha(image: Image.Image) -> bool:
-    return "A" in image.getbands() and bool(np.asarray(image.getchannel("A")).min() < 255)
-
-
-def _has_palette_of_colours(image: Image.Image) -> bool:
-    """Its indices are ids already, which a threshold would merge."""
-    palette = np.array(image.getpalette() or [], np.uint8).reshape(-1, 3)
-    return image.mode == "P" and bool((palette != palette[:, :1]).any())
-
-
-def _brighter(image: Image.Image, share: float) -> NDArray[np.bool_]:
+def _made_binary(mask: Mask, share: float) -> Mask | None:
+    """None for a mask that a threshold must leave alone."""
+    if isinstance(mask, Runs) and mask.label_bytes < 4:
+        values = np.frombuffer(mask.labels, f"<u{mask.label_bytes}")
+        white = np.iinfo(values.dtype).max if values.max() > 1 else 1
+        return replace(mask, labels=((values / white > share) * np.uint8(WHITE)).tobytes(), label_bytes=1)
+    if not isinstance(mask, Png):
+        return None
+    image = opened_image(mask.data)
+    if image.mode not in ("1", "L", "I", "I;16") and _holds_ids_or_alpha(mask):
+        return None
     if image.mode.startswith("I"):
-        return np.asarray(np.asarray(image) > share * 65535)
+        return run_lengths((np.asarray(image) > share * (2**16 - 1)) * np.uint8(WHITE))
     image.info.pop("transparency", None)
-    return np.asarray(np.asarray(image.convert("L")) / 255 > share)
+    return run_lengths((np.asarray(image.convert("L")) / WHITE > share) * np.uint8(WHITE))
+
+
+def _holds_ids_or_alpha(mask: Png) -> bool:
+    """A threshold would merge the ids, or lose a mask that is the alpha."""
+    try:
+        return decode(LabelMap(mask)).source in _COLOURED_IDS
+    except VosmeterError as error:
+        return error.reason is Reason.VARYING_ALPHA
 
 
 def _resized(mask: Mask, size: Size) -> Mask:
+    from PIL import Image
+
     height, width = size
-    if isinstance(mask, Png) and mask.data[_DEPTH_BYTE] == 8:
-        return _png(_opened(mask.data).resize((width, height), Image.Resampling.NEAREST))
-    # Pillow changes the values of other depths.
+    if isinstance(mask, Png) and (image := _with_stored_values(mask)):
+        return png_of(image.resize((width, height), Image.Resampling.NEAREST))
     image = Image.fromarray(_labels(mask))
     return run_lengths(np.asarray(image.resize((width, height), Image.Resampling.NEAREST)))
+
+
+def _with_stored_values(mask: Png) -> "Image | None":
+    """An image that is read as the file is. None for several channels of 16 bits, which Pillow cuts to 8."""
+    image = opened_image(mask.data)
+    depth, colour_type = mask.data[_DEPTH_AND_TYPE]
+    if colour_type == _GREY_TYPE and depth in (2, 4):
+        step = WHITE // (2**depth - 1)  # by which Pillow has stretched them
+        image = image.point(lambda grey: grey // step)
+        image.putpalette([grey for grey in range(0, WHITE + 1, step) for _ in range(3)])
+    return None if depth == 16 and colour_type != _GREY_TYPE else image
 
 
 def _labels(mask: Mask) -> NDArray[Any]:
@@ -116,10 +111,3 @@ def _labels(mask: Mask) -> NDArray[Any]:
         for row, start, stop in shapes.runs_of(object_id).tolist():
             labels[row, start:stop] = object_id
     return labels
-
-
-def _png(image: Image.Image) -> Png:
-    file = io.BytesIO()
-    # Without `bits`, Pillow would cut the indices of a short palette down to its depth.
-    image.save(file, "PNG", compress_level=1, bits=8)
-    return Png(file.getvalue())

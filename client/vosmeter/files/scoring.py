@@ -46,6 +46,7 @@ def evaluate(
     threshold: float | None = None,
     channel: str | None = None,
     frame_offset: int | None = None,
+    void: int | None = None,
     client: "Client | None" = None,
 ) -> Result:
     """Score a prediction against its truth, in this process unless a `client` is given.
@@ -56,7 +57,7 @@ def evaluate(
     """
     from vosmeter.client import embedded
 
-    conversions = Conversions(resize, threshold, channel, frame_offset)
+    conversions = Conversions(resize, threshold, channel, frame_offset, void)
     inputs = open_inputs(truth, prediction, protocol=protocol, set_name=set_name, sequences=sequences)
     with contextlib.nullcontext(client) if client else embedded() as scorer:
         return score(
@@ -115,7 +116,7 @@ def _provenance(
     if prediction.tree and not any(pair.differs for pair in pairing.pairs):
         warnings.append(_SAME_FILES)
     if conversions.threshold is not None:
-        warnings += _threshold_warnings(pairing, results)
+        warnings += _threshold_warnings(results)
     return Provenance(
         truth=truth.dataset.path or None,
         prediction=prediction.path or None,
@@ -128,11 +129,7 @@ def _provenance(
     )
 
 
-def _threshold_warnings(pairing: Pairing, results: list[SequenceResult]) -> Iterator[str]:
-    for pair, result in zip(pairing.pairs, results, strict=True):
-        if result.j.mean != 0:
-            continue
-        if len(result.objects) > 1 and not pair.prediction.object_frames:
-            yield f"{result.name}: the threshold leaves one object, but the truth has {len(result.objects)}"
-        else:
+def _threshold_warnings(results: list[SequenceResult]) -> Iterator[str]:
+    for result in results:
+        if "J" in result.measures and result.j.mean == 0:
             yield f"{result.name}: J is 0 after the threshold; masks of 0 and 1 lie below it, and need none"

@@ -16,6 +16,8 @@ from vosmeter_common.errors import (
     VosmeterError,
     error_of,
 )
+from vosmeter_common.masks.labels import is_misread, settled_meaning
+from vosmeter_common.masks.meaning import PixelMeaning
 from vosmeter_common.results import SequenceResult
 from vosmeter_common.stream import Frame
 
@@ -62,10 +64,10 @@ def stream_pairs(
 
 
 class _Stream:
-    def __init__(self, client: "Client", pair: Pair, *, labelled: bool = False) -> None:
+    def __init__(self, client: "Client", pair: Pair, meaning: PixelMeaning | None = None) -> None:
         self._client, self._pair = client, pair
         self._config = replace(
-            pair.config, live_scores=False, list_problems=True, labelled=labelled or pair.config.labelled
+            pair.config, live_scores=False, list_problems=True, meaning=meaning or pair.config.meaning
         )
         self._sequence = client.open(self._config)
         self._error: VosmeterError | None = None
@@ -91,10 +93,9 @@ class _Stream:
         if not _concerns_one_sequence(self._error):
             raise self._error
         problems = self._error.problems
-        is_contradicted = any(each.reason is Reason.BINARY_CONTRADICTED for each in problems)
-        if is_contradicted and self._pair.truth and not self._config.labelled:
-            # A stream decides on its first truth; for files, the whole sequence decides.
-            again = _Stream(self._client, self._pair, labelled=True)
+        if is_misread(self._error) and self._config.meaning is None:
+            # A stream decides on its first frames; for files, the whole sequence decides.
+            again = _Stream(self._client, self._pair, settled_meaning(self._config, self._pair.frames()))
             deque(again.send(), maxlen=0)
             return again.finish()
         if self._pair.problems:

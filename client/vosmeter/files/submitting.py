@@ -32,7 +32,9 @@ def paired_with(manifest: Manifest, prediction: str, conversions: Conversions) -
 def check(client: "Client", dataset: DatasetInfo, pairing: Pairing, progress: OnProgress | None) -> Result:
     """Stores nothing. Raises all the problems at once."""
     for pair in pairing.pairs:
-        pair.config = SequenceConfig(pair.config.name, measures=("J",), dataset=dataset.name)
+        pair.config = SequenceConfig(
+            pair.config.name, measures=("J",), dataset=dataset.name, void=pair.config.void
+        )
     results = stream_pairs(client, pairing.pairs, problems=pairing.unpaired, progress=progress)
     notes = Provenance(
         extra_sequences=pairing.extra_sequences, conversions=tuple(sorted(pairing.conversions))
@@ -63,7 +65,7 @@ def submit(
         check(client, manifest.dataset, pairing, None)
     run = client.run(name, dataset=dataset, measures=measures, conversions=sorted(pairing.conversions))
     for pair in pairing.pairs:
-        pair.config = run.config(pair.config.name)
+        pair.config = replace(run.config(pair.config.name), void=pair.config.void)
     missing = set(run.status().missing)
     if not resume:
         # These go first, so that another checkpoint is refused before it adds anything.

@@ -7,7 +7,12 @@ from vosmeter_common import limits
 from vosmeter_common.errors import Reason, refusal
 
 _DIGITS = re.compile(r"[0-9]+")
-_MASK_NAME = re.compile(r"[^0-9]*[0-9].*\.(png|jpe?g)", re.IGNORECASE | re.DOTALL)
+# Numbered files with these endings are frames, whether or not they can be read. So is `00017.anything`.
+_PICTURES = "png|jpe?g|bmp|tiff?|webp|gif|p[bgpn]m|tga|np[yz]|exr|dpx|jp2|jxl|avif|heic|psd"
+_NOTES = "json|txt|xml|csv|ya?ml|md|log|html|zip|tar|gz|bak|tmp"
+_MASK_NAME = re.compile(
+    rf"[^0-9]*[0-9].*\.({_PICTURES})|[0-9]+\.(?!({_NOTES})$)[a-z][a-z0-9]*", re.IGNORECASE | re.DOTALL
+)
 
 
 def is_mask_name(name: str) -> bool:
@@ -40,14 +45,23 @@ def name_like(example: str, example_number: int, number: int) -> str:
 
 
 def _numbered_masks(names: list[str], folder: str) -> dict[int, str]:
-    pngs = _by_number((name for name in names if not is_jpeg_name(name)), folder)
+    is_png = {name: name[-4:].lower() == ".png" for name in names if not is_jpeg_name(name)}
+    pngs = _by_number((name for name in is_png if is_png[name]), folder)
+    others = [name for name in is_png if not is_png[name]]
+    if pngs:  # beside these, a file that is named otherwise is a plot or a clip
+        like = _DIGITS.sub("", min(pngs.values())[:-4])
+        others = [name for name in others if _DIGITS.sub("", name.rpartition(".")[0]) == like]
+    masks = _by_number(others, folder)
+    # Other pictures that share their numbers with the masks are the video.
+    masks = pngs if pngs and pngs.keys() <= masks.keys() else masks | pngs
     jpegs = _by_number(filter(is_jpeg_name, names), folder)
-    # JPEG files that share their numbers with PNG files are the video, not its masks.
-    return pngs | jpegs if pngs.keys().isdisjoint(jpegs) else pngs
+    return masks | jpegs if masks.keys().isdisjoint(jpegs) else masks
 
 
 def _by_number(names: Iterable[str], folder: str) -> dict[int, str]:
-    runs = [(name, [_value(run) for run in _DIGITS.findall(name)]) for name in sorted(names)]
+    runs = [
+        (name, [_value(run) for run in _DIGITS.findall(name.rpartition(".")[0])]) for name in sorted(names)
+    ]
     place = _place_of_number(runs, folder) if runs else 0
     files: dict[int, str] = {}
     repeats = []

@@ -2,13 +2,14 @@
 
 import abc
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 
 from vosmeter_common import limits
 from vosmeter_common.datasets.names import is_number, name_like, numbered
 from vosmeter_common.datasets.tree import Tree
-from vosmeter_common.errors import Reason, refusal
-from vosmeter_common.masks.encodings import LabelMap, Masks, ObjectMasks, Png
+from vosmeter_common.errors import Reason, VosmeterError, error_of, refusal
+from vosmeter_common.masks.encodings import LabelMap, Mask, Masks, ObjectMasks, Png
 from vosmeter_common.results import frame_name
 
 
@@ -55,8 +56,20 @@ class FrameFolder(SequenceFiles):
     def file(self, number: int) -> Png:
         return Png(self._tree.read(f"{self.path}/{self.names[number]}"))
 
+    def mask(self, number: int) -> Mask:
+        """One frame, from a file in any format."""
+        file = self.file(number)
+        if file.data.startswith(b"\x89PNG"):
+            return file
+        from vosmeter_common.masks.images import mask_of_file
+
+        try:
+            return mask_of_file(file.data)
+        except VosmeterError as error:
+            raise error_of([replace(error.problems[0], path=self.path_of(number))]) from None
+
     def read(self, number: int) -> Masks:
-        return LabelMap(self.file(number))
+        return LabelMap(self.mask(number))
 
     def path_of(self, number: int, object_id: int | None = None) -> str:
         if number in self.names:
@@ -96,7 +109,7 @@ class ObjectFolders(SequenceFiles):
 
     def read(self, number: int) -> Masks:
         return ObjectMasks(
-            {each: folder.file(number) for each, folder in self.objects.items() if number in folder.names}
+            {each: folder.mask(number) for each, folder in self.objects.items() if number in folder.names}
         )
 
     def path_of(self, number: int, object_id: int | None = None) -> str:

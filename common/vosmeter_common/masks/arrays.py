@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vosmeter_common.errors import Reason, refusal
+from vosmeter_common.errors import Reason, VosmeterError, refusal
 from vosmeter_common.limits import MAX_ID
-from vosmeter_common.masks.encodings import LabelMap, Runs
+from vosmeter_common.masks.encodings import LabelMap, Masks, ObjectMasks, Runs
 from vosmeter_common.masks.flat import flat_runs
 from vosmeter_common.masks.grouping import check_size
 
@@ -31,9 +31,23 @@ def run_lengths(labels: NDArray[Any]) -> Runs:
 def packed_runs(height: int, width: int, values: NDArray[Any], lengths: NDArray[np.uint32]) -> Runs:
     if values.itemsize > 1 or values.dtype.kind == "i":
         lowest, highest = values.min(), values.max()
-        if lowest < 0 or highest > MAX_ID:
+        if lowest < -MAX_ID or highest > MAX_ID:
             raise refusal(Reason.BAD_ARRAY, f"labels go from 0 to {MAX_ID}, not from {lowest} to {highest}")
-        values = values.astype(np.min_scalar_type(highest).newbyteorder("<"))
+        values = values.astype("<i4" if lowest < 0 else np.min_scalar_type(highest).newbyteorder("<"))
     elif values.dtype.kind == "b":
         values = values.astype(np.uint8)  # Pillow's booleans are 255 in memory
     return Runs(height, width, lengths.tobytes(), values.tobytes(), values.itemsize)
+
+
+def refuse_negative(masks: Masks | None, void: int | None) -> None:
+    """Refuse an encoded array with a label below 0, unless that is the void."""
+    for mask in masks.masks.values() if isinstance(masks, ObjectMasks) else [masks and masks.mask]:
+        if isinstance(mask, Runs) and mask.label_bytes == 4:
+            labels = np.frombuffer(mask.labels, "<i4", len(mask.labels) // 4)
+            if len(negative := labels[(labels < 0) & (labels != void)]):
+                raise negative_label(int(negative[0]))
+
+
+def negative_label(label: int) -> VosmeterError:
+    """The error for a label below 0 that is not the void."""
+    return refusal(Reason.NEGATIVE_LABEL, f"labels go from 0 up, not from {label}")

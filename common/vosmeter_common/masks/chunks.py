@@ -1,13 +1,14 @@
 """A PNG's chunks: their checksums, and the compressed pixels that they hold."""
 
 import numpy as np
+from zlib_ng import zlib_ng
 
 from vosmeter_common.errors import Reason, refusal
 from vosmeter_common.masks.inflating import ZLIB, crc32
 from vosmeter_common.native import Bytes, Int64s, helper, kernel
 
 _MAX_CHUNKS = 100_000
-_FIRST_CHUNK = 8
+_FIRST_CHUNK, _AFTER_HEADER = 8, 33
 _IHDR, _IDAT, _IEND = (int.from_bytes(kind, "big") for kind in (b"IHDR", b"IDAT", b"IEND"))
 _TRUNCATED, _WRONG_CHECKSUM, _TWO_HEADERS, _TOO_MANY = range(-4, 0)
 _REFUSALS = {
@@ -19,6 +20,7 @@ _REFUSALS = {
 
 
 def image_data(data: bytes) -> bytes:
+    """The compressed pixels of a PNG. Every chunk's length and checksum is checked."""
     joined = np.empty(len(data), np.uint8)
     size = _join_image_data(ZLIB, np.frombuffer(data, np.uint8), joined)
     if size < 0:
@@ -26,8 +28,34 @@ def image_data(data: bytes) -> bytes:
     return joined[:size].tobytes()
 
 
+def palette_chunks(data: bytes) -> tuple[bytes, bytes]:
+    """The contents of PLTE and tRNS, in a PNG whose chunks have been checked. Empty where there is none."""
+    palette = alphas = b""
+    position = _AFTER_HEADER
+    while (kind := data[position + 4 : position + 8]) not in (b"IDAT", b"IEND"):
+        end = position + 8 + int.from_bytes(data[position : position + 4], "big")
+        if kind == b"PLTE":
+            palette = data[position + 8 : end]
+        elif kind == b"tRNS":
+            alphas = data[position + 8 : end]
+        position = end + 4
+    return palette[: 3 * 256], alphas[:256]
+
+
+def bare_png(data: bytes) -> bytes:
+    """The PNG without its text, profiles and other notes, some of which Pillow refuses by their size."""
+    pixels = image_data(data)
+    chunks = zip((b"PLTE", b"tRNS", b"IDAT"), (*palette_chunks(data), pixels), strict=True)
+    return data[:_AFTER_HEADER] + b"".join(_chunk(*each) for each in chunks if each[1]) + _chunk(b"IEND", b"")
+
+
+def _chunk(kind: bytes, body: bytes) -> bytes:
+    return len(body).to_bytes(4, "big") + kind + body + zlib_ng.crc32(kind + body).to_bytes(4, "big")
+
+
 @kernel
 def _join_image_data(zlib: Int64s, data: Bytes, joined: Bytes) -> int:
+    """`join_image_data`, for Python to call."""
     return join_image_data(zlib, data, joined)
 
 

@@ -1,17 +1,25 @@
-"""Images with several channels, and the palette that DAVIS and PASCAL share."""
+"""Images with several channels, and the standard palette, which DAVIS and PASCAL VOC share."""
+
+from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from vosmeter_common.errors import Reason, refusal
+from vosmeter_common.errors import Reason, VosmeterError, refusal
+from vosmeter_common.masks.decoded import WHITE, Colouring, Decoded, Source, either_way
 from vosmeter_common.masks.flat import flat_runs
 from vosmeter_common.masks.grouping import shapes_of_runs
-from vosmeter_common.masks.shapes import Decoded, Source
+from vosmeter_common.masks.shapes import Shapes
 from vosmeter_common.native import Steps
+
+BLACK = 0
+_COLOURS_LISTED = 6
+_WIDENED = 0x101  # from 8 bits to 16
 
 
 def palette_colour(object_id: int) -> tuple[int, int, int]:
-    """PASCAL deals an id's bits to red, green and blue in turn, from each channel's highest bit down."""
+    """An id's red, green and blue. Its bits are dealt to them in turn, from each one's highest bit down."""
     red, green, blue = (
         sum((object_id >> (3 * step + channel) & 1) << (7 - step) for step in range(3))
         for channel in range(3)
@@ -19,47 +27,97 @@ def palette_colour(object_id: int) -> tuple[int, int, int]:
     return red, green, blue
 
 
-def _packed(red: int, green: int, blue: int) -> int:
-    return red << 16 | green << 8 | blue
-
-
 _ID_OF_COLOUR = {
-    _packed(*(top if value == 192 else value for value in palette_colour(object_id))): object_id
+    int.from_bytes(bytes(palette_colour(object_id)).replace(b"\xc0", top), "big"): object_id
     for object_id in range(256)
-    for top in (192, 191)  # PASCAL's, then DAVIS's
+    for top in (b"\xc0", b"\xbf")  # PASCAL's 192, then DAVIS's 191
 }
 ID_OF_GREY = {
     value: _ID_OF_COLOUR[value * 0x010101] for value in range(1, 256) if value * 0x010101 in _ID_OF_COLOUR
 }
-"""The greys that are also colours of the palette."""
-
-# What turning the first twenty ids and void to grey gives; tools round in either direction.
-PALETTE_GREYS = frozenset(
-    int(0.299 * red + 0.587 * green + 0.114 * blue) + rounding
-    for red, green, blue in map(palette_colour, (*range(1, 21), 255))
-    for rounding in (0, 1)
-) | {255}
-FIRST_PALETTE_GREYS = frozenset({38, 75, 113})
+"""The greys that are also colours of the standard palette."""
 
 
-def decode_channels(pixels: NDArray[np.uint8] | NDArray[np.uint16]) -> Steps[Decoded]:
-    """From (height, width, channels), where two or four channels end in alpha."""
+def is_grey(colour: int) -> bool:
+    """Whether 0xRRGGBB has three equal channels."""
+    return colour == grey_level(colour) * 0x010101
+
+
+def grey_level(colour: int) -> int:
+    """The level of a grey that is given as 0xRRGGBB."""
+    return colour & 0xFF
+
+
+def id_of_colour(colour: int) -> int | None:
+    """The id of a standard colour, the level of any other grey, or else None."""
+    return _ID_OF_COLOUR.get(colour, grey_level(colour) if is_grey(colour) else None)
+
+
+def luma(red: Any, green: Any, blue: Any) -> Any:
+    """The grey that OpenCV reads from a colour PNG."""
+    return (9797 * red + 19234 * green + 3737 * blue) >> 15
+
+
+def listed(colours: Iterable[int]) -> str:
+    """The first few colours, for a message."""
+    found = sorted(colours)
+    more = f" and {len(found) - _COLOURS_LISTED} more" if len(found) > _COLOURS_LISTED else ""
+    return ", ".join(str(tuple(each.to_bytes(3, "big"))) for each in found[:_COLOURS_LISTED]) + more
+
+
+def unknown_colours(colours: Iterable[int], **place: Any) -> VosmeterError:
+    """The error for colours that stand for no id."""
+    cause = f"the colours {listed(colours)} are not those of the standard palette"
+    return refusal(Reason.UNKNOWN_COLOURS, cause, **place)
+
+
+def varying_alpha() -> VosmeterError:
+    """The error for an image whose mask may be its alpha."""
+    return refusal(Reason.VARYING_ALPHA, "the alpha channel is not opaque throughout")
+
+
+def read_greys(stored: Shapes, depth: int) -> Decoded:
+    """The frame that grey values of so many bits show."""
+    if depth == 8:
+        return Decoded(stored, Source.GREYS)
+    largest = 2**depth - 1
+    if any(each * WHITE % largest for each in stored.ids):
+        return Decoded(stored, Source.DEEP_GREYS)
+    shown = stored.renamed({each: each * WHITE // largest for each in stored.ids})
+    return Decoded(shown, Source.GREYS) if depth == 1 else either_way(stored, shown, Source.GREYS)
+
+
+def decode_pixels(pixels: NDArray[np.uint8] | NDArray[np.uint16], *, as_grey: bool) -> Steps[Decoded]:
+    """The frame that (height, width, channels) show, where two or four channels end in alpha."""
     height, width, channels = pixels.shape
-    if channels != 3 and pixels[..., -1].min() != np.iinfo(pixels.dtype).max:
-        raise refusal(Reason.VARYING_ALPHA, "the alpha channel is not opaque throughout")
-    if channels == 2:
-        return Decoded((yield from shapes_of_runs(height, width, *flat_runs(pixels[..., 0]))), Source.GREY)
-    red, green, blue = (pixels[..., channel] for channel in range(3))
-    if np.array_equal(red, green) and np.array_equal(red, blue):
-        return Decoded((yield from shapes_of_runs(height, width, *flat_runs(red))), Source.COLOURLESS)
+    colours = pixels[..., : 1 if channels < 3 else 3]
+    if channels % 2 == 0 and pixels[..., -1].min() != np.iinfo(pixels.dtype).max:
+        is_flat = (colours == colours[0, 0]).all() and pixels[..., -1].any()
+        if is_flat or not as_grey:
+            raise varying_alpha()
+    red, *others = (colours[..., channel] for channel in range(colours.shape[2]))
+    if all(np.array_equal(red, each) for each in others):
+        greys, lengths = flat_runs(red)
+        if as_grey and greys.itemsize == 2:
+            greys = (-(-greys.astype(np.int32) // _WIDENED)).astype(np.uint8)  # the faintest stay above 0
+        return read_greys((yield from shapes_of_runs(height, width, greys, lengths)), 8 * greys.itemsize)
     if pixels.itemsize == 2:
-        raise refusal(Reason.UNKNOWN_COLOURS, "it has colours of 16 bits, and the DAVIS palette's have 8")
-    packed, lengths = flat_runs(red.astype(np.uint32) << 16 | green.astype(np.uint16) << 8 | blue)
-    found, index = np.unique(packed, return_inverse=True)
-    unknown = found[~np.isin(found, list(_ID_OF_COLOUR))].tolist()
-    if unknown:
-        listed = ", ".join(str((colour >> 16, colour >> 8 & 0xFF, colour & 0xFF)) for colour in unknown[:6])
-        more = f" and {len(unknown) - 6} more" if len(unknown) > 6 else ""
-        raise refusal(Reason.UNKNOWN_COLOURS, f"the colours {listed}{more} are not in the DAVIS palette")
-    ids = np.array([_ID_OF_COLOUR[colour] for colour in found.tolist()], np.uint8)
-    return Decoded((yield from shapes_of_runs(height, width, ids[index], lengths)), Source.COLOURED)
+        if not as_grey and (colours % _WIDENED).any():
+            raise refusal(Reason.UNKNOWN_COLOURS, "it has colours of 16 bits, and the standard ones have 8")
+        colours = (colours >> 8).astype(np.uint8)
+    packed, lengths = flat_runs(
+        colours[..., 0].astype(np.uint32) << 16 | colours[..., 1].astype(np.uint16) << 8 | colours[..., 2]
+    )
+    source, colouring = Source.COLOURS, None
+    if as_grey:
+        labels = (luma(packed >> 16, packed >> 8 & 0xFF, packed & 0xFF) > 0) * np.uint8(WHITE)
+    else:
+        found, index = np.unique(packed, return_inverse=True)
+        ids = {colour: id_of_colour(colour) for colour in found[: WHITE + 2].tolist()}
+        if len(ids) < len(found) or None in ids.values():
+            if np.count_nonzero(found) > 1:
+                raise unknown_colours(each for each in found.tolist() if each)
+            ids = {colour: WHITE if colour else 0 for colour in ids}
+            source, colouring = Source.ONE_COLOUR, Colouring(frozenset({(None, max(ids))}))
+        labels = np.array(list(ids.values()), np.uint8)[index]
+    return Decoded((yield from shapes_of_runs(height, width, labels, lengths)), source, None, colouring)

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vosmeter_common.errors import Reason, VosmeterError, refusal
+from vosmeter_common.errors import Reason, refusal
 from vosmeter_common.limits import MAX_ID, MAX_OBJECTS, MAX_RUNS
 from vosmeter_common.masks.coco import decode_coco
+from vosmeter_common.masks.decoded import WHITE, Decoded, Source
 from vosmeter_common.masks.encodings import (
     CocoRle,
     LabelMap,
@@ -21,40 +22,27 @@ from vosmeter_common.masks.encodings import (
 from vosmeter_common.masks.flat import flat_runs
 from vosmeter_common.masks.grouping import check_size, shapes_of_runs, too_many_objects, too_many_runs
 from vosmeter_common.masks.png import decode_png
-from vosmeter_common.masks.shapes import Decoded, Source, of_objects
+from vosmeter_common.masks.shapes import of_objects
+from vosmeter_common.masks.soft import looks_soft, not_labels
 from vosmeter_common.native import Steps, alone
 
-_LABEL_TYPES = {1: "u1", 2: "<u2", 4: "<u4"}
+_LABEL_TYPES = {1: "u1", 2: "<u2", 4: "<i4"}
 
 
-def decode(masks: Masks) -> Decoded:
-    return alone(decoding(masks))
+def decode(masks: Masks, *, as_grey: bool = False) -> Decoded:
+    """One side of a frame. With `as_grey`, images are read by their brightness, and may be soft."""
+    return alone(decoding(masks, as_grey=as_grey))
 
 
-def decoding(masks: Masks) -> Steps[Decoded]:
+def decoding(masks: Masks, *, as_grey: bool = False) -> Steps[Decoded]:
+    """`decode` in steps, so that many frames can share their kernel calls."""
     if isinstance(masks, ObjectMasks):
-        return _decode_objects(masks)
-    return _decode_named(masks) if masks.ids else _decode_mask(masks.mask)
+        return _decode_objects(masks, as_grey)
+    return _decode_named(masks) if masks.ids else _decode_mask(masks.mask, as_grey)
 
 
-def refuse_smoothed(decoded: Decoded, most_values: int = 1) -> None:
-    """For a mask that should be binary: several greys that reach into the upper half are probabilities."""
-    if looks_smoothed(decoded, most_values):
-        raise smoothed(decoded.shapes.ids)
-
-
-def smoothed(greys: list[int], **place: Any) -> VosmeterError:
-    cause = f"its {len(greys)} grey values from {greys[0]} to {greys[-1]} are a smoothed or probability mask"
-    return refusal(Reason.NOT_LABELS, f"{cause}, not labels", **place)
-
-
-def looks_smoothed(decoded: Decoded, most_values: int = 1) -> bool:
-    ids = decoded.shapes.ids
-    return len(ids) > most_values and ids[-1] > 127 and decoded.source.is_grey
-
-
-def _decode_mask(mask: Mask) -> Steps[Decoded]:
-    return decode_png(mask.data) if isinstance(mask, Png) else _decode_grid(mask)
+def _decode_mask(mask: Mask, as_grey: bool) -> Steps[Decoded]:
+    return decode_png(mask.data, as_grey=as_grey) if isinstance(mask, Png) else _decode_grid(mask)
 
 
 def _decode_grid(mask: Runs | Raw | CocoRle) -> Steps[Decoded]:
@@ -98,8 +86,12 @@ def _check_ids(ids: tuple[int, ...]) -> None:
 
 
 def _decode_named(masks: LabelMap) -> Steps[Decoded]:
-    shapes = (yield from _decode_mask(masks.mask)).shapes
+    decoded = yield from _decode_mask(masks.mask, False)
+    shapes = decoded.readings.stored if decoded.readings else decoded.shapes
     _check_ids(masks.ids)
+    _refuse_negative(shapes.ids)
+    if shapes.ids == [WHITE] and len(masks.ids) == 1:
+        shapes = shapes.merged()
     if shapes.ids and shapes.ids[-1] > len(masks.ids):
         raise refusal(
             Reason.CORRUPT_MASK, f"the label {shapes.ids[-1]} is past the {len(masks.ids)} ids given"
@@ -107,12 +99,19 @@ def _decode_named(masks: LabelMap) -> Steps[Decoded]:
     return Decoded(shapes.renamed(dict(enumerate(masks.ids, start=1))), Source.NAMED)
 
 
-def _decode_objects(masks: ObjectMasks) -> Steps[Decoded]:
+def _refuse_negative(ids: list[int]) -> None:
+    if ids and ids[0] < 0:
+        raise refusal(Reason.BAD_ARRAY, f"the label {ids[0]} is negative, as only a label map's void may be")
+
+
+def _decode_objects(masks: ObjectMasks, as_grey: bool) -> Steps[Decoded]:
     _check_ids(tuple(masks.masks))
     objects, sizes, run_count = {}, set(), 0
     for object_id, mask in masks.masks.items():
-        decoded = yield from _decode_mask(mask)
-        refuse_smoothed(decoded)
+        decoded = yield from _decode_mask(mask, as_grey)
+        _refuse_negative(decoded.shapes.ids)
+        if looks_soft(decoded) and not as_grey:
+            raise not_labels(decoded.shapes.ids)
         shapes = decoded.shapes.merged()
         objects[object_id] = shapes.runs
         sizes.add((shapes.height, shapes.width))

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vosmeter_common.errors import Reason, VosmeterError, refusal
-from vosmeter_common.limits import MAX_ID, MAX_OBJECTS, MAX_PIXELS, MAX_RUNS, MAX_SIDE
+from vosmeter_common.limits import MAX_OBJECTS, MAX_PIXELS, MAX_RUNS, MAX_SIDE
 from vosmeter_common.masks.shapes import ID, ROW, START, STOP, TABLE_COLUMNS, Shapes, tabulate
 from vosmeter_common.native import Call, Int32s, Int32Table, Steps, helper, kernel
 
@@ -61,8 +61,6 @@ def shapes_of_runs(
     height: int, width: int, labels: NDArray[Any], lengths: NDArray[np.uint32]
 ) -> Steps[Shapes]:
     """From runs that go on across rows, which must be known to fill the frame."""
-    if labels.itemsize >= 4 and labels.max() > MAX_ID:
-        raise refusal(Reason.NOT_LABELS, f"the id {labels.max()} is past the largest, {MAX_ID}")
     arrays = labels.astype(np.int32), lengths.astype(np.int32)
     return collect(height, width, len(labels) + height, _split_at_rows.later, *arrays, width)
 

@@ -1,10 +1,9 @@
-"""PNG files as ids: the stored values, which for a palette are its indices."""
+"""PNG files, from their bytes to shapes."""
 
 import functools
-import io
 import itertools
 import struct
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,18 +11,22 @@ from zlib_ng import zlib_ng
 
 from vosmeter_common.errors import Reason, VosmeterError, refusal
 from vosmeter_common.masks import colours, scanlines
-from vosmeter_common.masks.chunks import image_data
+from vosmeter_common.masks.chunks import image_data, palette_chunks
+from vosmeter_common.masks.decoded import Decoded
 from vosmeter_common.masks.flat import flat_runs
 from vosmeter_common.masks.grouping import UnreadableError, check_size, collect, shapes_of_runs
 from vosmeter_common.masks.inflating import ZLIB
-from vosmeter_common.masks.shapes import Decoded, Source
+from vosmeter_common.masks.palettes import read_palette
+from vosmeter_common.masks.shapes import Shapes
 from vosmeter_common.native import Steps
 
-_START = b"\x89PNG\r\n\x1a\n\x00\x00\x00\x0dIHDR"
-_JPEG_START = b"\xff\xd8\xff"
+PNG_START = b"\x89PNG\r\n\x1a\n"
+_START = PNG_START + b"\x00\x00\x00\x0dIHDR"
+JPEG_START = b"\xff\xd8\xff"
 _HEADER = struct.Struct(">IIBBBBB")
 _GREY, _RGB, _PALETTE, _GREY_ALPHA, _RGBA = 0, 2, 3, 4, 6
 _CHANNELS = {_GREY: 1, _RGB: 3, _PALETTE: 1, _GREY_ALPHA: 2, _RGBA: 4}
+_MODES = {1: "P", 2: "LA", 3: "RGB", 4: "RGBA"}  # Pillow's, by the bytes of a pixel
 _DEPTHS = {
     _GREY: (1, 2, 4, 8, 16),
     _RGB: (8, 16),
@@ -56,18 +59,31 @@ def png_size(data: bytes) -> tuple[int, int]:
     return header.height, header.width
 
 
-def decode_png(data: bytes) -> Steps[Decoded]:
+def decode_png(data: bytes, *, as_grey: bool) -> Steps[Decoded]:
+    """The frame that a PNG shows. With `as_grey`, any colour is its brightness and the alpha is ignored."""
     header = _header(data)
-    if len(ZLIB) and not header.interlaced and header.depth <= 8 and _CHANNELS[header.colour_type] == 1:
+    has_byte_values = header.depth <= 8 and _CHANNELS[header.colour_type] == 1
+    if len(ZLIB) and has_byte_values and not header.interlaced:
         size, expected_runs = (header.height, header.width), 8 * header.height + 2 * len(data)
         arguments = ZLIB, np.frombuffer(data, np.uint8), *size, header.depth
         try:
-            shapes = yield from collect(*size, expected_runs, scanlines.scan.later, *arguments)
-            return Decoded(shapes, Source.PALETTE if header.colour_type == _PALETTE else Source.GREY)
+            stored = yield from collect(*size, expected_runs, scanlines.scan.later, *arguments)
+            return _read_values(stored, data, header, as_grey)
         except UnreadableError:
             pass  # the checks below name the cause
-    _check_scanlines(image_data(data), header)
-    return (yield from _decode_with_pillow(data, header))
+    compressed = image_data(data)
+    _check_scanlines(compressed, header)
+    samples = _samples(compressed, header)
+    if not has_byte_values:
+        return (yield from colours.decode_pixels(samples, as_grey=as_grey))
+    stored = yield from shapes_of_runs(header.height, header.width, *flat_runs(samples))
+    return _read_values(stored, data, header, as_grey)
+
+
+def _read_values(stored: Shapes, data: bytes, header: _Header, as_grey: bool) -> Decoded:
+    if header.colour_type == _PALETTE:
+        return read_palette(stored, *palette_chunks(data), as_grey=as_grey)
+    return colours.read_greys(stored, header.depth)
 
 
 def _corrupt(cause: str) -> VosmeterError:
@@ -81,7 +97,7 @@ def _header(data: bytes) -> _Header:
 @functools.lru_cache  # the frames of a sequence share it
 def _parsed_header(data: bytes) -> _Header:
     if not data.startswith(_START) or len(data) < len(_START) + _HEADER.size:
-        if data.startswith(_JPEG_START):
+        if data.startswith(JPEG_START):
             raise refusal(Reason.NOT_LABELS, "this is a JPEG, whose pixels are not labels")
         raise _corrupt("this is not a PNG, or it is truncated" if data else "the file is empty")
     header = _Header(*_HEADER.unpack_from(data, len(_START)))
@@ -120,41 +136,26 @@ def _inflate(compressed: bytes, size: int) -> bytes:
     return inflated
 
 
-def _decode_with_pillow(data: bytes, header: _Header) -> Steps[Decoded]:
-    from PIL import PngImagePlugin
+def _samples(compressed: bytes, header: _Header) -> NDArray[Any]:
+    """The stored values as (height, width, channels).
 
-    if header.depth == 16 and header.colour_type != _GREY:
-        return (yield from colours.decode_channels(_wide_channels(data, header)))
-    try:
-        pixels = np.asarray(PngImagePlugin.PngImageFile(io.BytesIO(data)))
-    except (OSError, SyntaxError, ValueError, EOFError, LookupError, struct.error) as error:
-        raise _corrupt(f"the PNG is corrupt: {error}") from None
-    if pixels.ndim == 3:
-        return (yield from colours.decode_channels(pixels))
-    labels, lengths = flat_runs(pixels)
-    if header.colour_type == _GREY and header.depth in (2, 4):
-        labels = labels // (255 // (2**header.depth - 1))  # Pillow stretches these to 0..255
-    shapes = yield from shapes_of_runs(header.height, header.width, labels, lengths)
-    return Decoded(shapes, Source.PALETTE if header.colour_type == _PALETTE else Source.GREY)
-
-
-def _wide_channels(data: bytes, header: _Header) -> NDArray[np.uint16]:
-    """Pillow opens these with the high bytes alone, so its decoder is asked for the bytes themselves."""
+    Pillow's decoder is given the pixels alone. Opening the file would stretch greys of 2 and 4 bits, cut
+    colours of 16 bits to 8, and refuse long text chunks.
+    """
     from PIL import Image
 
-    def unpacked(mode: str, raw_mode: str) -> NDArray[np.uint16]:
-        size, compressed = (header.width, header.height), image_data(data)
+    def unpacked(mode: str, raw_mode: str) -> NDArray[Any]:
+        size = header.width, header.height
         try:
-            return np.asarray(
-                Image.frombytes(mode, size, compressed, "zip", raw_mode, header.interlaced), np.uint16
-            )
+            image = Image.frombytes(mode, size, compressed, "zip", raw_mode, header.interlaced)
         except ValueError as error:
             raise _corrupt(f"the PNG is corrupt: {error}") from None
+        return np.asarray(image).reshape(header.height, header.width, -1)
 
-    if header.colour_type == _GREY_ALPHA:
-        four_bytes = unpacked("RGBA", "RGBA")
-        high, low = four_bytes[..., ::2], four_bytes[..., 1::2]
-    else:
-        mode = "RGB" if header.colour_type == _RGB else "RGBA"
-        high, low = unpacked(mode, f"{mode};16B"), unpacked(mode, f"{mode};16L")
-    return np.asarray(high << 8 | low, np.uint16)
+    channels = _CHANNELS[header.colour_type]
+    mode = _MODES[channels]
+    if header.depth <= 8:
+        return unpacked(mode, mode if header.depth == 8 else f"P;{header.depth}")
+    if channels <= 2:
+        return unpacked(_MODES[2 * channels], _MODES[2 * channels]).view(">u2").astype(np.uint16)
+    return np.asarray(unpacked(mode, f"{mode};16B").astype(np.uint16) << 8 | unpacked(mode, f"{mode};16L"))

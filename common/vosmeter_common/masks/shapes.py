@@ -1,6 +1,5 @@
 """A frame's objects as row runs: the one form in which masks are measured."""
 
-import enum
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
@@ -65,6 +64,17 @@ class Shapes:
             parts.setdefault(new_id, []).append(self.runs_of(old_id))
         return of_objects(self.height, self.width, {name: _union(runs) for name, runs in parts.items()})
 
+    def relabelled(self, names: Mapping[int, int]) -> "Shapes":
+        """Like `renamed`, for a label map: 0 is the background, as an old name and as a new one."""
+        if not names.get(0) and all(names[each] for each in self.ids):
+            return self.renamed(names)
+        objects = {each: self.runs_of(each) for each in self.ids if names[each]}
+        if names.get(0):
+            rows = np.zeros((self.height, 3), np.int32)
+            rows[:, ROW], rows[:, STOP] = np.arange(self.height), self.width
+            objects[0] = _difference(rows, self.merged().runs)
+        return of_objects(self.height, self.width, objects).renamed(names)
+
     def merged(self) -> "Shapes":
         """All objects as one, with the id 1."""
         return self.renamed(dict.fromkeys(self.ids, 1))
@@ -74,27 +84,6 @@ class Shapes:
         return of_objects(
             self.height, self.width, {each: _difference(self.runs_of(each), runs) for each in self.ids}
         )
-
-
-class Source(enum.Enum):
-    """What the ids were stored as, which bears on what they mean."""
-
-    PALETTE = enum.auto()
-    GREY = enum.auto()
-    ARRAY = enum.auto()
-    COLOURED = enum.auto()
-    COLOURLESS = enum.auto()  # RGB with three equal channels; the ids are its grey values
-    NAMED = enum.auto()  # the sender listed the ids
-
-    @property
-    def is_grey(self) -> bool:
-        return self in (Source.GREY, Source.ARRAY, Source.COLOURLESS)
-
-
-@dataclass(slots=True)
-class Decoded:
-    shapes: Shapes
-    source: Source
 
 
 def of_objects(height: int, width: int, objects: Mapping[int, Int32Table]) -> Shapes:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from vosmeter_common.errors import Reason, VosmeterError, error_of, refusal
+from vosmeter_common.masks.meaning import PixelMeaning
 from vosmeter_common.protocols import protocol_named
 from vosmeter_common.results.attributes import AttributeScores
 from vosmeter_common.results.data import Provenance, ResultData
@@ -16,7 +17,9 @@ from vosmeter_common.scores import ObjectResult, Scored, Statistics, Summary
 
 FORMAT = 1
 _SEQUENCE_FACTS = [
-    each.name for each in fields(SequenceResult) if each.init and each.name not in ("objects", "events")
+    each.name
+    for each in fields(SequenceResult)
+    if each.init and each.name not in ("objects", "events", "meaning")
 ]
 _OBJECT_FACTS = {each.name for each in fields(ObjectResult)}
 Loaded = TypeVar("Loaded", bound=ResultData)
@@ -104,13 +107,15 @@ def _dump_attribute(scores: AttributeScores) -> dict[str, Any]:
 
 def _dump_sequence(sequence: SequenceResult) -> dict[str, Any]:
     facts = _listed({name: getattr(sequence, name) for name in _SEQUENCE_FACTS})
-    return facts | {"events": [dump_event(event) for event in sequence.events]}
+    meaning = sequence.meaning and sequence.meaning.to_dict()
+    return facts | {"meaning": meaning, "events": [dump_event(event) for event in sequence.events]}
 
 
 def _load_sequence(entry: Mapping[str, Any], objects: list[ObjectResult]) -> SequenceResult:
     events = (replace(FlickerEvent(**_tupled(each)), frames=_numbers(each)) for each in entry["events"])
     facts = _tupled({name: entry[name] for name in _SEQUENCE_FACTS if name in entry})
-    return SequenceResult(**facts, objects=tuple(objects), events=tuple(events))
+    meaning = PixelMeaning.of(**entry["meaning"]) if entry.get("meaning") else None
+    return SequenceResult(**facts, objects=tuple(objects), events=tuple(events), meaning=meaning)
 
 
 def dump_object(result: ObjectResult) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+from vosmeter_common.masks.meaning import PixelMeaning
 from vosmeter_common.protocols import protocol_named
 from vosmeter_common.scores import ObjectResult, Scored, Statistics, mean_over
 
@@ -47,6 +48,8 @@ class SequenceResult(Scored):
     events: tuple[FlickerEvent, ...] = ()
     video: str = field(default="", repr=False)
     """The video that it is on, which several expressions may share. By default its own name."""
+    meaning: PixelMeaning | None = field(default=None, repr=False, compare=False)
+    """How its masks were read. None on a hidden data set, and in results of the first release."""
     measures: Mapping[str, Statistics] = field(init=False)
     figures: Mapping[str, float | None] = field(init=False, repr=False)
 

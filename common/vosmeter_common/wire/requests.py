@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 from vosmeter_common.errors import Reason, refusal
 from vosmeter_common.masks.encodings import CocoRle, LabelMap, Mask, Masks, ObjectMasks, Png, Raw, Runs
+from vosmeter_common.masks.meaning import PixelMeaning
 from vosmeter_common.protocols.units import Description
 from vosmeter_common.stream import (
     MEASURES,
@@ -47,6 +48,8 @@ def dump_config(config: SequenceConfig) -> scorer_pb2.SequenceConfig:
         run=None if config.run is None else scorer_pb2.RunBinding(**asdict(config.run)),
         video=config.video and _sendable(config.video),
         descriptions={each: dump_description(own) for each, own in config.descriptions.items()},
+        void_value=config.void,
+        meaning=dump_meaning(config.meaning),
     )
 
 
@@ -68,7 +71,31 @@ def load_config(message: scorer_pb2.SequenceConfig) -> SequenceConfig:
         run=RunBinding(run.run_id, run.store_id, run.keep_first) if message.HasField("run") else None,
         video=message.video or None,
         descriptions={each: load_description(own) for each, own in message.descriptions.items()},
+        void=message.void_value if message.HasField("void_value") else None,
+        meaning=load_meaning(message.meaning) if message.HasField("meaning") else None,
     )
+
+
+def dump_meaning(meaning: PixelMeaning | None) -> results_pb2.PixelMeaning | None:
+    """The message of a sequence's pixel meaning."""
+    if meaning is None:
+        return None
+    return results_pb2.PixelMeaning(
+        truth_kind=meaning.truth_kind.value,
+        truth_ids=meaning.truth_ids.value,
+        predicted_ids=meaning.predicted_ids.value,
+        white_is_object=meaning.white_is_object,
+        void_value=meaning.void,
+    )
+
+
+def load_meaning(message: results_pb2.PixelMeaning) -> PixelMeaning:
+    """The pixel meaning in a message."""
+    names = message.truth_kind, message.truth_ids, message.predicted_ids
+    try:
+        return PixelMeaning.of(*names, message.white_is_object, message.void_value or None)
+    except ValueError:
+        raise refusal(Reason.BAD_OPTION, "the meaning has a name that this version does not know") from None
 
 
 def dump_description(described: Description) -> results_pb2.ObjectDescription:

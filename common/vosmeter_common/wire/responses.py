@@ -11,7 +11,7 @@ from vosmeter_common.errors import Problem
 from vosmeter_common.protocols.units import Description
 from vosmeter_common.results import FlickerEvent, ObjectResult, SequenceResult, Statistics
 from vosmeter_common.stream import Answers, FrameScores, LateT, ObjectScores, Overlap
-from vosmeter_common.wire.requests import dump_description, load_description
+from vosmeter_common.wire.requests import dump_description, dump_meaning, load_description, load_meaning
 from vosmeter_common.wire.status import reason_named
 from vosmeter_common.wire.v1 import results_pb2, scorer_pb2
 
@@ -100,6 +100,7 @@ def dump_result(result: SequenceResult) -> results_pb2.SequenceResult:
         derived_attributes=result.derived_attributes,
         warnings=result.warnings,
         video=result.video,
+        meaning=dump_meaning(result.meaning),
         events=[
             results_pb2.FlickerEvent(
                 kind=each.kind,
@@ -140,6 +141,7 @@ def load_result(message: results_pb2.SequenceResult) -> SequenceResult:
         derived_attributes=tuple(message.derived_attributes),
         warnings=tuple(message.warnings),
         video=message.video,
+        meaning=load_meaning(message.meaning) if message.HasField("meaning") else None,
         events=tuple(map(_load_event, message.events)),
     )
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from vosmeter_common.errors import InvalidInputError, Problem, Reason, VosmeterError, error_of, refusal
 from vosmeter_common.limits import MAX_FRAME_NUMBER, MAX_WAITING_BYTES
-from vosmeter_common.masks.labels import TruthKind
 from vosmeter_common.protocols import DEFAULT_PROTOCOL, protocol_named
 from vosmeter_common.results import SequenceResult
 from vosmeter_common.stream import Frame, FrameScores, SequenceConfig, check_frame_count
@@ -115,7 +114,7 @@ class SequenceEvaluator:
     def _go_without_truth(self) -> None:
         if "T" not in self.config.measures:
             raise refusal(Reason.BAD_OPTION, "the frame has no truth, which J and F need")
-        self._scorer.interpreter.kind = TruthKind.ABSENT
+        self._scorer.interpreter.go_without_truth()
 
     def _commit(self, job: FrameJob, answer: FrameScores | None) -> None:
         if job.record is None or job.problems:
@@ -141,9 +140,9 @@ class SequenceEvaluator:
         watchers = (self._scorer.temporal, self._scorer.flicker)
         if self._uncertain_bytes + sum(each.waiting_bytes for each in watchers if each) > MAX_WAITING_BYTES:
             raise too_many_waiting()
-        check_score_count(len(self._scorer.interpreter.stored_ids("prediction")) * len(self._fingerprints))
+        check_score_count(self._scorer.interpreter.id_count("prediction") * len(self._fingerprints))
         if not self._supplied:
-            check_score_count(len(self._scorer.interpreter.stored_ids("truth")) * len(self._fingerprints))
+            check_score_count(self._scorer.interpreter.id_count("truth") * len(self._fingerprints))
             check_score_count(self._log.row_count // 2)
 
     def _record(self, job: FrameJob, answer: FrameScores | None) -> None:
@@ -171,7 +170,7 @@ class SequenceEvaluator:
     def _settle_uncertain(self, answer: FrameScores | None) -> None:
         waiting, self._uncertain = self._uncertain, []
         for job in waiting:
-            job.is_certain = self._scorer.interpreter.is_certain(job.prediction, job.truth)
+            job.is_certain = self._scorer.interpreter.is_certain(job.truth, job.prediction)
             if not job.is_certain:
                 self._uncertain.append(job)
                 continue
@@ -207,7 +206,9 @@ class SequenceEvaluator:
         lacks_truth = any(each.side != "prediction" or each.frame == numbers[0] for each in self._problems)
         unpredicted = (each for each in needed if each in self._log.without_prediction)
         self._problems += missing(unpredicted, "got no prediction")
-        self._scorer.interpreter.check_whole_sequence()
+        self._scorer.interpreter.check_whole_sequence(
+            drops_other_ids=bool(self._supplied and self._supplied.drops_other_ids)
+        )
         if lacks_truth:
             raise error_of(self._problems)
         table = ScoreTable(self._log, numbers)

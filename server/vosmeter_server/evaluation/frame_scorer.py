@@ -9,13 +9,14 @@ import numpy as np
 
 from vosmeter_common.errors import Problem, Reason, Side, VosmeterError, error_of, refusal
 from vosmeter_common.limits import MAX_OBJECTS
+from vosmeter_common.masks.decoded import Decoded
 from vosmeter_common.masks.decoding import decoding
 from vosmeter_common.masks.grouping import too_many_objects
-from vosmeter_common.masks.labels import LabelInterpreter
-from vosmeter_common.masks.shapes import TABLE_COLUMNS, Decoded, Shapes, of_objects
+from vosmeter_common.masks.shapes import TABLE_COLUMNS, Shapes, of_objects
 from vosmeter_common.native import Steps, alone, together
 from vosmeter_common.protocols import Protocol
 from vosmeter_common.stream import DEFAULT_TOLERANCE, Frame, SequenceConfig
+from vosmeter_server.evaluation.label_interpreter import LabelInterpreter
 from vosmeter_server.evaluation.score_log import FrameRecord
 from vosmeter_server.evaluation.scored_objects import check_proposals
 from vosmeter_server.evaluation.supplied_truth import SuppliedTruth
@@ -42,7 +43,7 @@ class FrameJob:
     watched: tuple[Shapes | None, Shapes | None] = None, None
     """The prediction and the truth as T sees them."""
     knowledge: object = None
-    """The reading's, when it had learnt this frame."""
+    """What was known of the labels' meaning when this frame was decoded."""
     is_certain: bool = True
     problems: list[Problem] = field(default_factory=list)
 
@@ -61,8 +62,7 @@ class Costs(NamedTuple):
 class FrameScorer:
     def __init__(self, config: SequenceConfig, protocol: Protocol, supplied: SuppliedTruth | None) -> None:
         self.timeline = Timeline(config, protocol)
-        kind = supplied.kind if supplied else None
-        self.interpreter = LabelInterpreter(protocol, kind, labelled=config.labelled)
+        self.interpreter = LabelInterpreter(config, protocol.labels, supplied.meaning if supplied else None)
         self.temporal = TemporalPairs(self.timeline.last_position) if "T" in config.measures else None
         self.size: tuple[int, int] | None = None
         measures_f = "F" in config.measures or bool(protocol.frame.max_proposals)
@@ -96,7 +96,8 @@ class FrameScorer:
         try:
             if side == "truth" and self._supplied:
                 return self._supplied.read(frame.number)
-            return None if masks is None else (yield from decoding(masks))
+            as_grey = self._protocol.labels.any_value_is_target
+            return None if masks is None else (yield from decoding(masks, as_grey=as_grey))
         except VosmeterError as error:
             return error_of(error.problems)  # without the traceback, which holds the runs
 
@@ -105,7 +106,7 @@ class FrameScorer:
         job.truth = self._learn(job, "truth", truth)
         job.prediction = self._learn(job, "prediction", prediction)
         job.knowledge = self.interpreter.knowledge
-        job.is_certain = self.interpreter.is_certain(job.prediction, job.truth)
+        job.is_certain = self.interpreter.is_certain(job.truth, job.prediction)
         yield from self._compare(job)
 
     def _learn(self, job: FrameJob, side: Side, decoded: _Decoding) -> Decoded | None:
@@ -116,7 +117,7 @@ class FrameScorer:
         try:
             self._check_size(decoded.shapes)
             self.interpreter.learn(side, decoded)
-            if len(self.interpreter.stored_ids(side)) > MAX_OBJECTS:
+            if self.interpreter.id_count(side) > MAX_OBJECTS:
                 raise too_many_objects()
         except VosmeterError as error:
             job.note(error, side)
@@ -138,16 +139,15 @@ class FrameScorer:
 
     def _frame_record(self, job: FrameJob) -> Steps[FrameRecord]:
         assert self.size is not None
-        truth = self.interpreter.truth(job.truth) if job.truth else None
-        number = job.frame.number
-        prediction = self.interpreter.prediction(number, job.prediction, truth) if job.prediction else None
+        masks = self.interpreter.read(job.frame.number, job.truth, job.prediction, is_certain=job.is_certain)
+        truth, prediction = masks.truth, masks.prediction
         sent_prediction, prediction_digest = _digests(job.prediction, prediction)
         sent_truth, truth_digest = _digests(job.truth, truth)
         job.fingerprint = (sent_prediction or b"-") + (sent_truth or b"-")
-        compared = self.interpreter.without_255(prediction or _empty(*self.size), truth or _empty(*self.size))
+        compared = masks.scored_prediction or _empty(*self.size), masks.scored_truth or _empty(*self.size)
         if self._protocol.frame.max_proposals and job.is_certain:
             check_proposals(compared[0].ids, self._protocol)  # before all their pairs are scored
-        job.watched = prediction, truth and compared[1]
+        job.watched = masks.watched_prediction, masks.scored_truth
         return FrameRecord(
             *(yield from score_frame(*compared, self.options)),
             truth_digest,

@@ -64,8 +64,6 @@ def scored_objects(
 def unknown_id(object_id: int, frame: int, area: int) -> Problem:
     """The problem of a predicted id that the truth lacks."""
     cause = f"the id {object_id} ({area} pixels) is not in the truth"
-    if object_id == 255:
-        cause += ", where 255 would be background"
     return Problem(Reason.UNKNOWN_ID, cause, frame=frame, side="prediction")
 
 

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from vosmeter_common.errors import Problem, Reason, error_of, refusal
 from vosmeter_common.limits import MAX_SCORES
-from vosmeter_common.masks.labels import TruthKind
+from vosmeter_common.masks.decoded import WHITE
+from vosmeter_common.masks.meaning import TruthKind
 from vosmeter_common.protocols import Protocol
 from vosmeter_common.results import FlickerEvent, ObjectResult, SequenceResult
 from vosmeter_common.stream import SequenceConfig
@@ -49,8 +50,9 @@ def sequence_result(
     numbers = set(table.numbers)
     predicted = set(frame_scorer.timeline.needing_prediction(table.numbers)) if has_truth else numbers
     events = _events(frame_scorer, numbers - log.without_prediction)
-    if not has_truth and log.predicted_ids == {255} and not config.labelled:
-        objects, events = [replace(objects[0], id=1)], [replace(event, object=1) for event in events]
+    interpreter = frame_scorer.interpreter
+    if not has_truth:
+        objects, events = _with_white_as(interpreter.white_without_truth(), objects, events)
     return SequenceResult(
         config.name,
         protocol.name,
@@ -59,10 +61,10 @@ def sequence_result(
         objects=tuple(objects),
         truth_digest=log.digest("truth", numbers) if has_truth else None,
         prediction_digest=log.digest("prediction", predicted),
-        binary_truth=frame_scorer.interpreter.kind is TruthKind.BINARY
-        and frame_scorer.interpreter.stored_ids("truth") == {255},
+        binary_truth=interpreter.kind is TruthKind.BINARY and interpreter.ids("truth") == {WHITE},
         derived_attributes=derived_attributes(log.extents(), *frame_scorer.size),
-        warnings=tuple(warnings),
+        warnings=(*warnings, *interpreter.warnings()),
+        meaning=interpreter.meaning,
         events=tuple(events),
         video=config.video or config.name,
     )
@@ -91,6 +93,18 @@ def _without_truth(scorer: ObjectScorer) -> list[ObjectResult]:
         cause = "nothing to score: without truth there is T alone, which needs an object and two frames"
         raise refusal(Reason.NOTHING_TO_SCORE, cause)
     return [scorer.without_truth(each) for each in ids]
+
+
+def _with_white_as(
+    white: int | None, objects: list[ObjectResult], events: list[FlickerEvent]
+) -> tuple[list[ObjectResult], list[FlickerEvent]]:
+    """Without truth, frames that hold 255 alone are measured before it is known what that is."""
+    if white == 1:
+        return [replace(each, id=1) for each in objects], [replace(each, object=1) for each in events]
+    if white is None:
+        objects = [each for each in objects if each.id != WHITE]
+        events = [each for each in events if WHITE not in (each.object, each.other_object)]
+    return objects, events
 
 
 def _events(frame_scorer: FrameScorer, predicted: set[int]) -> list[FlickerEvent]:

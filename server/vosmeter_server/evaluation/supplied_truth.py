@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from vosmeter_common.masks.labels import TruthKind
-from vosmeter_common.masks.shapes import Decoded
+from vosmeter_common.masks.decoded import Decoded
+from vosmeter_common.masks.meaning import PixelMeaning
 
 
 @dataclass(frozen=True)
@@ -13,7 +13,7 @@ class SuppliedTruth:
 
     read: Callable[[int], Decoded]
     """By frame number; called from any thread."""
-    kind: TruthKind
+    meaning: PixelMeaning
     """Of the whole sequence, so that nothing depends on the order of the frames."""
     drops_other_ids: bool = False
     """The sender may not know the ids, so a predicted one that is no object is never an error."""

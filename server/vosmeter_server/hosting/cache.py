@@ -5,9 +5,8 @@ import threading
 
 from vosmeter_common.datasets import SequenceFiles
 from vosmeter_common.errors import Reason, VosmeterError, refusal
-from vosmeter_common.masks.colours import ID_OF_GREY
+from vosmeter_common.masks.decoded import Decoded
 from vosmeter_common.masks.decoding import decode
-from vosmeter_common.masks.shapes import Decoded, Source
 
 logger = logging.getLogger("vosmeter.hosting")
 
@@ -15,13 +14,17 @@ _OBJECT_BYTES = 600  # what Python needs around a frame's two arrays
 
 
 class Budget:
-    """First come, first kept: runs read a data set from end to end, so LRU would drop what is due next."""
+    """The bytes that cached truth may take.
+
+    First come, first kept: runs read a data set from end to end, so LRU would drop what is due next.
+    """
 
     def __init__(self, nbytes: int) -> None:
         self._left = nbytes
         self._lock = threading.Lock()
 
     def take(self, nbytes: int) -> bool:
+        """Whether so many bytes were left. If so, they are spent."""
         with self._lock:
             fits = nbytes <= self._left
             self._left -= nbytes if fits else 0
@@ -31,33 +34,24 @@ class Budget:
 class CachedFrames:
     """One sequence's truth as it was at start-up. Once filled, it can be read from any thread."""
 
-    def __init__(self, files: SequenceFiles, budget: Budget) -> None:
-        self._files, self._budget = files, budget
+    def __init__(self, files: SequenceFiles, budget: Budget, *, as_grey: bool) -> None:
+        self._files, self._budget, self._as_grey = files, budget, as_grey
         self._kept: dict[int, Decoded] = {}
         self._digests: dict[int, bytes] = {}
-        self._is_coloured = False
 
     def add(self, number: int, decoded: Decoded) -> None:
-        self._is_coloured |= decoded.source is Source.COLOURED
+        """Keep a frame if the budget allows, or else its digest."""
         if number in self._kept or self._budget.take(decoded.shapes.nbytes + _OBJECT_BYTES):
             self._kept[number] = decoded
         else:
             self._digests[number] = decoded.shapes.digest()
 
     def read(self, number: int) -> Decoded:
-        decoded = self._stored(number)
-        if decoded.source is not Source.COLOURLESS:
-            return decoded
-        # A stream would hold frames back to learn what the greys are, which its limits would then show.
-        if self._is_coloured:
-            return Decoded(decoded.shapes.renamed(ID_OF_GREY), Source.COLOURED)
-        return Decoded(decoded.shapes, Source.GREY)
-
-    def _stored(self, number: int) -> Decoded:
+        """A frame from memory, or from its file if that still has the same pixels."""
         if number in self._kept:
             return self._kept[number]
         try:
-            decoded = decode(self._files.read(number))
+            decoded = decode(self._files.read(number), as_grey=self._as_grey)
             if decoded.shapes.digest() == self._digests[number]:
                 return decoded
             fault = "its pixels have changed"

@@ -97,6 +97,8 @@ class HostedDataset:
             flicker=asked.flicker,
             dataset=self.name,
             run=asked.run,
+            void=own.void if asked.void is None else asked.void,
+            meaning=asked.meaning,
         )
 
     def _fixed(self, option: str) -> VosmeterError:

@@ -8,10 +8,12 @@ import numpy as np
 from vosmeter_common.datasets import SequenceFiles, Truth
 from vosmeter_common.datasets.peek import size_of
 from vosmeter_common.errors import Reason, VosmeterError, refusal
+from vosmeter_common.masks import labels
 from vosmeter_common.masks.arrays import label_map
-from vosmeter_common.masks.labels import LabelInterpreter, TruthKind, truth_kind
-from vosmeter_common.masks.shapes import Decoded, Shapes, Source
-from vosmeter_common.protocols import protocol_named
+from vosmeter_common.masks.decoded import Decoded
+from vosmeter_common.masks.meaning import PixelMeaning
+from vosmeter_common.masks.shapes import Shapes
+from vosmeter_common.protocols import LabelRules, protocol_named
 from vosmeter_common.results import SequenceResult
 from vosmeter_common.stream import Frame, SequenceConfig
 from vosmeter_server.evaluation import SequenceEvaluator, SuppliedTruth
@@ -21,26 +23,29 @@ from vosmeter_server.hosting.specs import DatasetSpec
 
 
 def checked_sequence(truth: Truth, name: str, spec: DatasetSpec, budget: Budget) -> HostedSequence:
+    """One sequence of a data set, ready to be served. Raises all that is wrong with its masks."""
     if not name.isprintable():
         raise refusal(Reason.BAD_LAYOUT, "a hosted sequence needs a name of printable characters")
-    config = replace(truth.config(name), measures=spec.measures, tolerance=spec.tolerance)
-    frames = CachedFrames(truth.sequences[name], budget)
+    config = replace(truth.config(name), measures=spec.measures, tolerance=spec.tolerance, void=spec.void)
+    files, rules = truth.sequences[name], protocol_named(truth.protocol).labels
+    frames = CachedFrames(files, budget, as_grey=rules.any_value_is_target)
     try:
-        result, openings = _checked(config, truth.sequences[name], frames)
+        result, openings = _checked(config, files, frames)
     except VosmeterError as error:
-        if all(each.reason is not Reason.BINARY_CONTRADICTED for each in error.problems):
+        if not labels.is_misread(error):
             raise
-        # A stream decides on its first truth; for files, the whole sequence decides.
-        result, openings = _checked(replace(config, labelled=True), truth.sequences[name], frames)
-    values = {each for decoded in openings.values() for each in decoded.shapes.ids}
-    protocol = protocol_named(truth.protocol)
-    kind = TruthKind.BINARY if result.binary_truth else truth_kind(values, Source.NAMED, protocol)
+        settled = labels.settled_meaning(
+            config, (Frame(each, truth=files.read(each)) for each in files.frames)
+        )
+        result, openings = _checked(replace(config, meaning=settled), files, frames)
+    meaning = result.meaning
+    assert meaning is not None
     objects = tuple(each.id for each in result.objects)
-    interpreter = LabelInterpreter(protocol, kind, labelled=False)
-    prompts = _prompts(spec, _as_scored(openings, interpreter), objects)
+    shown = {number: _as_scored(decoded, meaning, rules) for number, decoded in openings.items()}
+    prompts = _prompts(spec, shown, objects)
     prompted = (each for shapes in prompts.values() for each in shapes.ids)
     public_ids = tuple(sorted(set(objects if spec.all_ids_public else prompted)))
-    supplied = SuppliedTruth(frames.read, kind, drops_other_ids=spec.hidden)
+    supplied = SuppliedTruth(frames.read, meaning, drops_other_ids=spec.hidden)
     size, digest = (result.height, result.width), str(result.truth_digest)
     return HostedSequence(config, *size, digest, objects, public_ids, supplied, prompts)
 
@@ -63,17 +68,17 @@ def _checked(
         evaluator.commit(job)
         if job.truth is not None:
             frames.add(number, job.truth)
-            if not (openings and seen.issuperset(job.truth.shapes.ids)):
+            values = {each for shapes in job.truth.readings or [job.truth.shapes] for each in shapes.ids}
+            if not (openings and seen.issuperset(values)):
                 openings[number] = job.truth
-                seen.update(job.truth.shapes.ids)
+                seen.update(values)
     return evaluator.finish(), openings
 
 
-def _as_scored(openings: Mapping[int, Decoded], interpreter: LabelInterpreter) -> dict[int, Shapes]:
-    for decoded in openings.values():
-        interpreter.learn("truth", decoded)
-    read = {number: interpreter.truth(decoded) for number, decoded in openings.items()}
-    return {number: interpreter.without_255(shapes, shapes)[1] for number, shapes in read.items()}
+def _as_scored(decoded: Decoded, meaning: PixelMeaning, rules: LabelRules) -> Shapes:
+    shapes = labels.resolved(decoded, meaning.truth_ids).shapes
+    objects = labels.true_objects(shapes, meaning.truth_kind, meaning.void, rules)
+    return labels.without_void(objects, None, rules)[0] or objects
 
 
 def _prompts(

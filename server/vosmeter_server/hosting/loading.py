@@ -56,7 +56,7 @@ def _scoring_digest(spec: DatasetSpec, sequences: Mapping[str, HostedSequence]) 
     # A visible data set's measures are only a default: each run has its own.
     measures = spec.measures if spec.hidden else None
     rules = {
-        name: (each.objects, each.config.object_frames, each.truth.kind.name)
+        name: (each.objects, each.config.object_frames, each.truth.meaning.truth_kind.name)
         for name, each in sequences.items()
     }
     return hashlib.sha256(json.dumps([measures, rules], sort_keys=True).encode()).hexdigest()

@@ -14,7 +14,7 @@ from pydantic import (
 )
 
 from vosmeter_common.protocols import protocol_named
-from vosmeter_common.stream import DEFAULT_TOLERANCE, MEASURES, check_tolerance, checked_measures
+from vosmeter_common.stream import DEFAULT_TOLERANCE, MEASURES, check_tolerance, check_void, checked_measures
 
 DatasetName = Annotated[str, Field(pattern=r"^\w[\w./+-]{0,127}$")]
 Prompts = Literal["none", "first-frame", "first-appearance"]
@@ -32,6 +32,7 @@ class DatasetSpec(BaseModel):
     sequences: Annotated[tuple[str, ...], Field(min_length=1)] | None = None
     tolerance: float = DEFAULT_TOLERANCE
     measures: tuple[str, ...] = MEASURES
+    void: int | None = None
     attributes: Path | None = None
     prompts: Prompts | None = None
     ids: Literal["prompted", "all"] | None = None
@@ -59,6 +60,7 @@ class DatasetSpec(BaseModel):
     @model_validator(mode="after")
     def _consistent(self) -> "DatasetSpec":
         check_tolerance(self.tolerance)
+        check_void(self.void)
         if self.hidden and self.protocol is None:
             raise ValueError("a hidden data set needs its protocol named")
         if self.opens and self.closes and self.closes <= self.opens:

@@ -4,8 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from vosmeter_common.masks.labels import truth_kind
-from vosmeter_common.masks.shapes import Decoded, Source, of_objects
+from vosmeter_common.masks.decoded import Decoded, Source
+from vosmeter_common.masks.evidence import truth_kind
+from vosmeter_common.masks.meaning import PixelMeaning
+from vosmeter_common.masks.shapes import of_objects
 from vosmeter_common.protocols import protocol_named
 from vosmeter_common.stream import SequenceConfig
 from vosmeter_server.evaluation import SuppliedTruth
@@ -27,7 +29,12 @@ def stand_in(dataset: HostedDataset, asked: SequenceConfig) -> tuple[SequenceCon
     dots = dict.fromkeys(ids, np.array([[0, 0, 1]], np.int32))
     frame = Decoded(of_objects(sequence.height, sequence.width, dots), Source.NAMED)
     config = replace(
-        asked, protocol=protocol.name, frames=sequence.config.frames, measures=("J",), live_scores=False
+        asked,
+        protocol=protocol.name,
+        frames=sequence.config.frames,
+        measures=("J",),
+        live_scores=False,
+        void=asked.void or sequence.config.void,
     )
-    kind = truth_kind(ids, Source.NAMED, protocol)
-    return config, SuppliedTruth(lambda _: frame, kind, drops_other_ids=not sequence.public_ids)
+    meaning = PixelMeaning(truth_kind(ids, protocol.labels, named=True))
+    return config, SuppliedTruth(lambda _: frame, meaning, drops_other_ids=not sequence.public_ids)

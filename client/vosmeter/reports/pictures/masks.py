@@ -8,14 +8,12 @@ from vosmeter.files.inputs import open_inputs
 from vosmeter.files.pairing import Pair
 from vosmeter.files.scoring import Evaluation, paired
 from vosmeter_common.errors import Reason, VosmeterError, error_of, refusal
-from vosmeter_common.masks.decoding import decode, decoding
-from vosmeter_common.masks.labels import LabelInterpreter, TruthKind, truth_kind
-from vosmeter_common.masks.shapes import Shapes, Source
-from vosmeter_common.native import Int32Table, together
+from vosmeter_common.masks.labels import scored_masks, settled_meaning
+from vosmeter_common.masks.shapes import Shapes
+from vosmeter_common.native import Int32Table
 from vosmeter_common.protocols import protocol_named
 from vosmeter_common.results import ObjectResult, Result, SequenceResult
-
-_BATCH_PIXELS = 8_000_000
+from vosmeter_common.stream import Frame
 
 
 class FrameMasks(NamedTuple):
@@ -36,34 +34,18 @@ def read_masks(sequence: SequenceResult, pair: Pair, numbers: Sequence[int]) -> 
     protocol, needed = protocol_named(sequence.protocol), set(pair.needed or ())
     if pair.truth is None or not set(numbers) <= set(pair.numbers):
         raise not_as_scored("lack a frame", sequence=sequence.name)
-    interpreter = LabelInterpreter(protocol, None, labelled=False)
-    for frame in pair.frames():
-        if frame.truth is not None:
-            interpreter.learn("truth", decode(frame.truth))
-        if frame.prediction is not None:
-            interpreter.learn("prediction", decode(frame.prediction))
-        if interpreter.kind is TruthKind.BINARY and not sequence.binary_truth:
-            interpreter.kind = TruthKind.LABELS
-        elif interpreter.kind is TruthKind.ONE_OBJECT:
-            interpreter.kind = truth_kind(interpreter.stored_ids("truth"), Source.NAMED, protocol)
-    step = max(_BATCH_PIXELS // (sequence.height * sequence.width), 1)
-    for batch in (numbers[start : start + step] for start in range(0, len(numbers), step)):
-        truths = together(decoding(pair.truth.read(number)) for number in batch)
-        predictions = iter(together(decoding(pair.prediction.read(each)) for each in batch if each in needed))
-        for number, stored in zip(batch, truths, strict=True):
-            truth = interpreter.truth(stored)
-            prediction = (
-                interpreter.prediction(number, next(predictions), truth)
-                if number in needed
-                else truth.only(())
-            )
-            if {(each.height, each.width) for each in (truth, prediction)} != {
-                (sequence.height, sequence.width)
-            }:
-                size = f"{sequence.width}×{sequence.height}"
-                raise not_as_scored(f"are not both {size}", sequence=sequence.name, frame=number)
-            prediction, truth = interpreter.without_255(prediction, truth)
-            yield FrameMasks(truth, prediction, bool(protocol.frame.max_proposals))
+    meaning = sequence.meaning or settled_meaning(pair.config, pair.frames())
+    for number in numbers:
+        stored = Frame(
+            number, pair.prediction.read(number) if number in needed else None, pair.truth.read(number)
+        )
+        truth, prediction = scored_masks(stored, meaning, protocol.name)
+        assert truth is not None
+        prediction = prediction or truth.only(())
+        if {(each.height, each.width) for each in (truth, prediction)} != {(sequence.height, sequence.width)}:
+            size = f"{sequence.width}×{sequence.height}"
+            raise not_as_scored(f"are not both {size}", sequence=sequence.name, frame=number)
+        yield FrameMasks(truth, prediction, bool(protocol.frame.max_proposals))
 
 
 def reopened(result: Result, truth: Any, prediction: Any, conversions: Conversions) -> Evaluation:

@@ -6,7 +6,7 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Map
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class SequenceResult(_message.Message):
-    __slots__ = ("name", "protocol", "tolerance", "height_pixels", "width_pixels", "measures", "objects", "truth_digest", "prediction_digest", "binary_truth", "derived_attributes", "warnings", "events", "video")
+    __slots__ = ("name", "protocol", "tolerance", "height_pixels", "width_pixels", "measures", "objects", "truth_digest", "prediction_digest", "binary_truth", "derived_attributes", "warnings", "events", "video", "meaning")
     NAME_FIELD_NUMBER: _ClassVar[int]
     PROTOCOL_FIELD_NUMBER: _ClassVar[int]
     TOLERANCE_FIELD_NUMBER: _ClassVar[int]
@@ -21,6 +21,7 @@ class SequenceResult(_message.Message):
     WARNINGS_FIELD_NUMBER: _ClassVar[int]
     EVENTS_FIELD_NUMBER: _ClassVar[int]
     VIDEO_FIELD_NUMBER: _ClassVar[int]
+    MEANING_FIELD_NUMBER: _ClassVar[int]
     name: str
     protocol: str
     tolerance: float
@@ -35,7 +36,22 @@ class SequenceResult(_message.Message):
     warnings: _containers.RepeatedScalarFieldContainer[str]
     events: _containers.RepeatedCompositeFieldContainer[FlickerEvent]
     video: str
-    def __init__(self, name: _Optional[str] = ..., protocol: _Optional[str] = ..., tolerance: _Optional[float] = ..., height_pixels: _Optional[int] = ..., width_pixels: _Optional[int] = ..., measures: _Optional[_Iterable[_Union[Statistics, _Mapping]]] = ..., objects: _Optional[_Iterable[_Union[ObjectResult, _Mapping]]] = ..., truth_digest: _Optional[str] = ..., prediction_digest: _Optional[str] = ..., binary_truth: bool = ..., derived_attributes: _Optional[_Iterable[str]] = ..., warnings: _Optional[_Iterable[str]] = ..., events: _Optional[_Iterable[_Union[FlickerEvent, _Mapping]]] = ..., video: _Optional[str] = ...) -> None: ...
+    meaning: PixelMeaning
+    def __init__(self, name: _Optional[str] = ..., protocol: _Optional[str] = ..., tolerance: _Optional[float] = ..., height_pixels: _Optional[int] = ..., width_pixels: _Optional[int] = ..., measures: _Optional[_Iterable[_Union[Statistics, _Mapping]]] = ..., objects: _Optional[_Iterable[_Union[ObjectResult, _Mapping]]] = ..., truth_digest: _Optional[str] = ..., prediction_digest: _Optional[str] = ..., binary_truth: bool = ..., derived_attributes: _Optional[_Iterable[str]] = ..., warnings: _Optional[_Iterable[str]] = ..., events: _Optional[_Iterable[_Union[FlickerEvent, _Mapping]]] = ..., video: _Optional[str] = ..., meaning: _Optional[_Union[PixelMeaning, _Mapping]] = ...) -> None: ...
+
+class PixelMeaning(_message.Message):
+    __slots__ = ("truth_kind", "truth_ids", "predicted_ids", "white_is_object", "void_value")
+    TRUTH_KIND_FIELD_NUMBER: _ClassVar[int]
+    TRUTH_IDS_FIELD_NUMBER: _ClassVar[int]
+    PREDICTED_IDS_FIELD_NUMBER: _ClassVar[int]
+    WHITE_IS_OBJECT_FIELD_NUMBER: _ClassVar[int]
+    VOID_VALUE_FIELD_NUMBER: _ClassVar[int]
+    truth_kind: str
+    truth_ids: str
+    predicted_ids: str
+    white_is_object: bool
+    void_value: int
+    def __init__(self, truth_kind: _Optional[str] = ..., truth_ids: _Optional[str] = ..., predicted_ids: _Optional[str] = ..., white_is_object: bool = ..., void_value: _Optional[int] = ...) -> None: ...
 
 class ObjectResult(_message.Message):
     __slots__ = ("id", "frames", "measures", "t_undefined", "proposal", "figures", "description")
