@@ -67,7 +67,7 @@ def test_255_means_what_it_meant_for_the_score(shown, protocol, change):
 def test_255_is_not_object_1_where_the_truth_goes_on_to_have_others(shown):
     masks = {"truth": band(8, 32), "prediction": band(24, 40, 255)}
     masks["truth"][3, :, 48:] = 2
-    masks["prediction"][1:3, :, 60:] = 2
+    masks["prediction"][1:3, :, 48:] = 2
     assert shown(vosmeter.evaluate(**masks, protocol="vost"), **masks) == ".mmm..."
 
 
