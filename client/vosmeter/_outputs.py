@@ -10,7 +10,7 @@ from pathlib import Path
 from vosmeter_common.errors import Reason, refusal
 
 AnyPath = str | os.PathLike[str]
-_OUR_BEGINNINGS = b'{"format": ', b"<!doctype html"  # of our JSON and of our pages
+_OUR_BEGINNINGS = b'{"format": ', b'[{"format": ', b"<!doctype html"  # of our JSON and of our pages
 
 
 def check_output(path: AnyPath, inputs: Iterable[object] = (), outputs: Iterable[AnyPath] = ()) -> None:

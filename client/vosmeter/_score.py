@@ -11,9 +11,16 @@ from numpy.typing import NDArray
 from vosmeter._inputs import as_array, runs_of_labels
 from vosmeter_common.errors import Reason, Side, VosmeterError, error_of, refusal
 from vosmeter_common.limits import MAX_ID, MAX_RUNS
+from vosmeter_common.masks import labels
+from vosmeter_common.masks.arrays import negative_label
+from vosmeter_common.masks.decoded import WHITE, Decoded, Source
+from vosmeter_common.masks.evidence import truth_kind
 from vosmeter_common.masks.grouping import check_size, shapes_of_runs
+from vosmeter_common.masks.meaning import PixelMeaning, TruthKind
 from vosmeter_common.masks.shapes import Shapes
+from vosmeter_common.masks.soft import MOST_GREY_LABELS, looks_soft
 from vosmeter_common.native import alone
+from vosmeter_common.protocols import ALL_FRAMES
 from vosmeter_common.stream import DEFAULT_TOLERANCE, check_tolerance, checked_measures
 from vosmeter_server.measures.clip import j_and_f, t_of_pairs
 
@@ -103,32 +110,52 @@ def _score_clip(
     )
 
 
-def _stacks(clip: Any, side: Side, void: int | None) -> list[Shapes]:
+def _stacks(clip: Any, side: Side, void: int | None) -> list[Decoded]:
     """The frames one below the other, in as few pieces as the limit on one mask's runs allows."""
     count, height, width = clip.shape
     step = max(1, MAX_RUNS // (height * width))
     stacks = []
     for frames in (clip[start : start + step] for start in range(0, count, step)):
-        labels, lengths = runs_of_labels(frames)
-        if labels.dtype.kind == "i" and (lowest := labels.min(initial=0, where=labels != (void or 0))) < 0:
-            fix = f"to leave out the truth's pixels that are {lowest}, pass void={lowest}"
-            raise refusal(Reason.BAD_ARRAY, f"ids go from 0 to {MAX_ID}; {fix}", side=side)
-        stacks.append(alone(shapes_of_runs(len(frames) * height, width, labels, lengths)))
+        values, lengths = runs_of_labels(frames)
+        if values.dtype.kind == "i" and (lowest := values.min(initial=0, where=values != (void or 0))) < 0:
+            raise error_of([replace(negative_label(lowest).problems[0], side=side)])
+        if values.itemsize >= 4 and (highest := values.max()) > MAX_ID:
+            raise refusal(Reason.BAD_ARRAY, f"ids go up to {MAX_ID}, not to {highest}", side=side)
+        stacks.append(
+            Decoded(alone(shapes_of_runs(len(frames) * height, width, values, lengths)), Source.ARRAY)
+        )
     return stacks
 
 
 def _objects(
-    predicted: list[Shapes], true: list[Shapes], void: int | None
+    predicted: list[Decoded], true: list[Decoded], void: int | None
 ) -> tuple[list[int], list[Shapes], list[Shapes]]:
-    """The ids to score, and both masks as the measures see them. 255 is void beside other ids."""
-    ids = {each for stack in true for each in stack.ids}
-    for each in ids & ({void, 255} if ids - {void, 255} else {void}):
-        predicted = [one.without(other.runs_of(each)) for one, other in zip(predicted, true, strict=True)]
-        ids.remove(each)
-    predicted_ids = {each for stack in predicted for each in stack.ids}
-    if ids <= {255} or (ids == {1} and predicted_ids == {255}):
-        return [1], [each.merged() for each in predicted], [each.only(ids).merged() for each in true]
-    return sorted(ids), predicted, true
+    """The ids to score, and both masks as the measures see them, by the rules of `all-frames`."""
+    rules = ALL_FRAMES.labels
+    predicted = [labels.without(each, void) for each in predicted]
+    values = {value for each in predicted for value in each.shapes.ids}
+    true_values = {value for each in true for value in each.shapes.ids if value != void}
+    # Empty truth is read as binary truth is: whatever is predicted is its one object.
+    kind = truth_kind(true_values, rules, named=False) if true_values else TruthKind.BINARY
+    if kind is TruthKind.LABELS and values == {WHITE}:
+        cause = (
+            f"it is black and white, but the truth has the ids {sorted(true_values)[:8]}; pass `truth > 0`"
+        )
+        raise refusal(Reason.BAD_ARRAY, cause, side="prediction")
+    most_strays = 0 if kind is TruthKind.BINARY else MOST_GREY_LABELS
+    if any(map(looks_soft, predicted)) and len(values - true_values - {WHITE}) > most_strays:
+        cause = "its values are those of a soft mask, and no ids; decide first, as with `masks > 127`"
+        raise refusal(Reason.BAD_ARRAY, cause, side="prediction")
+    meaning = PixelMeaning(kind, white_is_object=kind is TruthKind.ONE_OBJECT and values == {WHITE})
+    pairs = []
+    for guess, each in zip(predicted, true, strict=True):
+        truth = labels.true_objects(each.shapes, kind, void, rules)
+        objects = labels.without_white(
+            labels.predicted_objects(guess, truth, meaning, rules), guess.source, rules
+        )
+        pairs.append(labels.without_void(truth, objects, rules))
+    ids = sorted(true_values - {WHITE}) or [1]
+    return ids, [each for _, each in pairs if each], [each for each, _ in pairs if each]
 
 
 def _mean_of_means(objects: list[list[float]]) -> float:

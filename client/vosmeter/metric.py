@@ -44,6 +44,7 @@ class VosMetric(Metric):  # type: ignore[misc]
         *,
         measures: str | Iterable[str] = MEASURES,
         tolerance: float | None = None,
+        void: int | None = None,
         on_conflict: OnConflict = "error",
         **options: Any,
     ) -> None:
@@ -51,7 +52,7 @@ class VosMetric(Metric):  # type: ignore[misc]
         check_tolerance(tolerance)
         keeps_first(on_conflict)
         self.protocol, self.measures = protocol_named(protocol).name, checked_measures(measures)
-        self.tolerance, self.on_conflict = tolerance, on_conflict
+        self.tolerance, self.void, self.on_conflict = tolerance, void, on_conflict
         self.add_state("documents", default=[], dist_reduce_fx="cat")
         self.reset()
 
@@ -70,6 +71,7 @@ class VosMetric(Metric):  # type: ignore[misc]
                 *({name: truths[key]}, {name: predictions[key]}, self.protocol),
                 measures=self.measures,
                 tolerance=self.tolerance,
+                void=self.void,
                 client=_shared_client(),
             )
             lines.append(f"{result.to_json()}\n")

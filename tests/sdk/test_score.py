@@ -112,7 +112,10 @@ ONES = np.ones((2, 3, 4, 5), np.int64)
         (ONES[:, :0], ONES[:, :0], r"\(0, 4, 5\)"),
         (ONES, ONES * 0.9, "not float64"),
         (ONES * -100, ONES, "void"),
-        (ONES, ONES * -(2**63), "from 0 to"),
+        (ONES, ONES * -(2**63), "from 0 up"),
+        (ONES * [1, 1, 2, 2, 0], ONES * 255, "pass `truth > 0`"),
+        (ONES * 255, ONES * [0, 40, 200, 255, 255], "soft mask"),
+        (ONES, np.arange(120).reshape(ONES.shape) + 136, "soft mask"),
         (ONES * 2**32, ONES, "4294967296"),
     ],
 )
