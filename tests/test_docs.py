@@ -2,24 +2,28 @@
 
 import re
 import runpy
+import shlex
 from dataclasses import replace
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from PIL import Image
 
 import vosmeter
-from tests.support.programs import ROOT, replaced
+from tests.sdk.test_model_output import import_torch
+from tests.support.cli import VOSMETER
+from tests.support.programs import ROOT, output_of, replaced
 from tests.support.servers import Server
 from vosmeter.clips import Clip
 from vosmeter_common.wire.status import status_of
 
 CLIP = Clip("bear", frames=6, height=96, width=128)
-PAGES = [ROOT / "README.md", ROOT / "examples/README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "examples/README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
-def code_of(page):
-    return "\n".join(re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL))
+def code_of(page, language="python"):
+    return "\n".join(re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL))
 
 
 def names_after(code, **given):
@@ -65,6 +69,44 @@ def test_the_results_page(tmp_path, expected):
     names = names_after(code_of("docs/results.md"), vosmeter=vosmeter, wandb=wandb, step=0)
     assert names.worst.j.mean == min(each.j.mean for each in expected.objects)
     assert logged["val/J&F"] == expected.j_and_f
+
+
+def test_the_analysis_page(tmp_path, expected, capsys):
+    CLIP.save("DAVIS/Annotations/480p", "masks")
+    (tmp_path / "main.json").write_text(expected.to_json())
+    (tmp_path / "tags.csv").write_text("bear,OCC\n")
+    names_after(code_of("docs/analysis.md"), vosmeter=vosmeter)
+    assert rf"branch & \textbf{{{100 * expected.j_and_f:.1f}}}" in capsys.readouterr().out
+
+
+def test_the_guide_to_the_paper(tmp_path, expected):
+    for name, error in ("baseline", 0.5), ("ours", CLIP.error):
+        replace(CLIP, error=error).save("DAVIS/Annotations/480p", f"masks/davis/{name}")
+        replace(CLIP, error=error, name="7_cut_onion").save("VOST/Annotations", f"masks/vost/{name}")
+    for each in tmp_path.glob("**/7_cut_onion/*.png"):
+        each.rename(each.with_name(f"frame{each.name}"))
+    page = "docs/guides/write-the-paper.md"
+    output_of("bash", "-ec", f'vosmeter() {{ {shlex.join(VOSMETER)} "$@"; }}\n{code_of(page, "sh")}')
+    table = (tmp_path / "table.tex").read_text()
+    assert rf"\textbf{{Ours}} & \textbf{{{100 * expected.j_and_f:.1f}}}" in table and r"J\_last" in table
+    assert (names_after(code_of(page)).most_improved["J&F/change"] > 0).all()
+
+
+def test_the_guide_to_training(expected):
+    torch, _ = import_torch(), pytest.importorskip("torchmetrics")
+    prediction, truth = torch.from_numpy(np.stack(list(CLIP), axis=1))[:, None]
+    logits = [torch.stack([labels == 1, labels == 2])[:, None] - 0.5 for labels in prediction[0]]
+    outputs = [
+        SimpleNamespace(frame_idx=n, pred_masks=each, object_ids=[1, 2]) for n, each in enumerate(logits)
+    ]
+    names = names_after(
+        code_of("docs/guides/validate-while-training.md"),
+        prediction=prediction, truth=truth, truths=truth[0], device="cpu", session=None,
+        loader=[(["bear"], None, truth)],
+        model=lambda _: prediction,
+        sam2=SimpleNamespace(propagate_in_video_iterator=lambda *_, **__: outputs),
+    )
+    assert names.figures["J&F"] == names.scalars["val/J&F"] == expected.j_and_f and names.reward.shape == (1,)
 
 
 def test_the_runs_page(expected, capsys):
