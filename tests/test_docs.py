@@ -95,13 +95,17 @@ def test_the_guide_to_the_paper(tmp_path, expected):
 def test_the_guide_to_training(expected):
     torch, _ = import_torch(), pytest.importorskip("torchmetrics")
     prediction, truth = torch.from_numpy(np.stack(list(CLIP), axis=1))[:, None]
-    logits = [torch.stack([labels == 1, labels == 2])[:, None] - 0.5 for labels in prediction[0]]
+    logits = [torch.stack([labels == 1, labels == 2])[:, None].float() - 0.5 for labels in prediction[0]]
     outputs = [
         SimpleNamespace(frame_idx=n, pred_masks=each, object_ids=[1, 2]) for n, each in enumerate(logits)
     ]
     names = names_after(
         code_of("docs/guides/validate-while-training.md"),
-        prediction=prediction, truth=truth, truths=truth[0], device="cpu", session=None,
+        prediction=prediction,
+        truth=truth,
+        truths=truth[0],
+        device="cpu",
+        session=None,
         loader=[(["bear"], None, truth)],
         model=lambda _: prediction,
         sam2=SimpleNamespace(propagate_in_video_iterator=lambda *_, **__: outputs),
