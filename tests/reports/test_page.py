@@ -151,9 +151,9 @@ def test_the_address_brings_back_the_same_view(tab, pages):
     tab.click("#objects thead th:nth-child(3)")
     tab.click("#objects tbody tr:last-child td")
     click_frame(tab, 20)
-    tab.click("#zoom")
+    tab.click("#zoom [value=truth]")
     state = (
-        "[$('#viewer .masks').toDataURL(), $('#filter').value, $('#zoom').checked, $('#objects').innerText]"
+        "[$('#viewer .masks').toDataURL(), $('#filter').value, $('#viewer .picture').innerHTML, $('#objects').innerText]"
     )
     before = view(tab), tab.value(state)
     tab.open(pages.one, tab.value("location.hash"))

@@ -21,9 +21,7 @@ from vosmeter.reports.pictures.series import ObjectSeries
 from vosmeter_common.masks.shapes import ROW, START, STOP
 from vosmeter_common.native import Int32Table
 from vosmeter_common.protocols import protocol_named
-from vosmeter_common.protocols.base import FrameValues
 from vosmeter_common.results import SequenceResult
-from vosmeter_common.scores import Statistics
 
 CHUNK_FRAMES = 32
 
@@ -106,19 +104,12 @@ def _areas_and_overlaps(runs: Int32Table, lengths: list[int], layers: int) -> ND
 
 
 def _check_j(series: ObjectSeries, packed: PackedObject) -> None:
-    protocol = protocol_named(series.sequence.protocol)
-    smoothing = int(protocol.frame.adaptive)
-    for layer, scored in enumerate(series.results, 1):
-        if not scored.j.values:
-            continue
-        own = slice(-len(scored.frames), None)
-        true, predicted, both = packed.areas[0, own], packed.areas[layer, own], packed.overlaps[layer, own]
-        either = true + predicted - both + smoothing
-        j = np.divide(both + smoothing, either, out=np.ones(len(both)), where=either > 0)
-        values = FrameValues({"J": j.tolist()}, true.tolist(), predicted.tolist(), scored.groups)
-        found = protocol.figures(values)["J"]
-        assert isinstance(found, Statistics)
-        for number, now, then in zip(scored.frames, found.values, scored.j.values, strict=True):
-            if now is not None and then is not None and abs(now - then) > 1e-9:
-                cause = f"give a J of {now:.4f}, not {then:.4f}"
-                raise not_as_scored(cause, sequence=scored.sequence, frame=number)
+    if "J" not in series.values:
+        return
+    smoothing = int(protocol_named(series.sequence.protocol).frame.adaptive)
+    areas, both, scored = packed.areas, packed.overlaps[1:], series.values["J"]
+    either = areas[0] + areas[1:] - both + smoothing
+    found = np.divide(both + smoothing, either, out=np.ones(both.shape), where=either > 0)
+    for method, index in np.argwhere(abs(found - scored) > 1e-9)[:1]:
+        cause = f"give a J of {found[method, index]:.4f}, not {scored[method, index]:.4f}"
+        raise not_as_scored(cause, sequence=series.sequence.name, frame=series.frames[index])

@@ -52,6 +52,7 @@ class Page:
         self._context: dict[str, Any] = {
             "title": " → ".join(names),
             "methods": names,
+            "ranking": subject.ranking,
             "facts": facts
             | {label: self._without_paths(text) for label, text in wording.coverage(first).items()},
             "figures": tables.headline_cards(subject),

@@ -1,5 +1,6 @@
 """What a page is about: one result, or two that are compared."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -38,12 +39,11 @@ class Subject:
     def objects(self) -> list[ObjectSeries]:
         """The worst first or, in a comparison, those that changed most."""
 
-        def rank(series: ObjectSeries) -> tuple[bool, float]:
+        def rank(series: ObjectSeries) -> float:
             means = [each.means.get(self.ranking) for each in series.results]
-            value = change(means) if self.comparison else means[0]
-            return value is None, -abs(value or 0) if self.comparison else ranking.merit(
-                self.ranking, value or 0
-            )
+            if (value := change(means) if self.comparison else means[0]) is None:
+                return math.inf
+            return -abs(value) if self.comparison else ranking.merit(self.ranking, value)
 
         sequences = zip(*(each.sequences for each in self.results), strict=True)
         return sorted((series for each in sequences for series in series_of(each)), key=rank)

@@ -1,5 +1,7 @@
 """The page's tables of the summary, the groups and the objects, as the template draws them."""
 
+import math
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -16,7 +18,7 @@ MEANINGS = {
     "J": "region overlap",
     "J_last": "J in the last quarter",
     "F": "contour accuracy",
-    "F_new": "contour accuracy, fit to the object's size",
+    "F_new": "F, fit to the object's size",
     "T": "instability; low is good",
 }
 CHANGE = "B − A"
@@ -65,16 +67,8 @@ def headline_cards(subject: Subject) -> list[Row]:
 def measure_table(subject: Subject) -> Table:
     """Each measure's statistics and the figures that have no card, or how each differs."""
     if subject.comparison is None:
-        result = subject.results[0]
-        (_, *header), *measures = wording.measure_rows(result)
-        rows = [Row(name, cells) for name, *cells in measures]
-        shown = {*wording.headline_figures(result), *(each.name for each in rows)}
-        rows += (
-            Row(name, [score_text(each), "", ""])
-            for name, each in result.figures.items()
-            if name not in shown
-        )
-        return Table(["measure", *header], rows)
+        (_, *header), *measures = wording.measure_rows(subject.results[0])
+        return Table(["measure", *header], [Row(name, cells) for name, *cells in measures])
     rows = []
     for name, each in subject.comparison.differences.items():
         ends = " to ".join(score_text(end, signed=True) for end in each.interval or ()) or "-"
@@ -84,16 +78,22 @@ def measure_table(subject: Subject) -> Table:
 
 def group_table(subject: Subject) -> Table:
     """The means of each of the benchmark's groups. It has no rows where there are none."""
-    groups = subject.results[0].groups
-    found = [[result.groups[name].means for result in subject.results] for name in groups]
-    names = [name for name in next(iter(found), [{}])[0] if all(name in each for each in found[0])]
-    rows = []
-    for group, means in zip(groups, found, strict=True):
-        members = sum(group in each.results[0].groups for each in subject.objects)
-        values = [[each.get(name) for each in means] for name in names]
-        cells = [paired_cells(each)[-1] if subject.comparison else score_text(each[0]) for each in values]
-        rows.append(Row(group, cells, counted(members, "object") if members else "", f"group:{group}"))
-    return Table(["group", *(f"Δ{name}" if subject.comparison else name for name in names)], rows)
+    means = {group: each.means for group, each in subject.results[0].groups.items()}
+    if subject.comparison:
+        changes = subject.comparison.groups.items()
+        means = {group: {f"Δ{name}": each.change for name, each in own.items()} for group, own in changes}
+    names = list(dict.fromkeys(name for each in means.values() for name in each))
+    sizes = Counter(group for each in subject.objects for group in each.results[0].groups)
+    rows = [
+        Row(
+            group,
+            [score_text(own.get(name), signed=bool(subject.comparison)) for name in names],
+            counted(sizes[group], "object") if sizes else "",
+            f"group:{group}",
+        )
+        for group, own in means.items()
+    ]
+    return Table(["group", *names], rows)
 
 
 def paired_cells(values: list[float | None]) -> list[str]:
@@ -104,21 +104,15 @@ def paired_cells(values: list[float | None]) -> list[str]:
 def object_columns(subject: Subject) -> list[str]:
     """The header of the table of objects."""
     if subject.comparison is None:
-        return ["object", *subject.figures]
-    return [
-        "object",
-        f"{subject.ranking} of A",
-        f"{subject.ranking} of B",
-        CHANGE,
-        *["ΔT"] * _adds_t(subject),
-    ]
+        return ["object", *_figures(subject)]
+    return ["object", "A", "B", CHANGE, *["ΔT"] * _adds_t(subject)]
 
 
 def object_values(subject: Subject, series: ObjectSeries) -> list[float | None]:
     """The numbers in an object's row."""
     means = [each.means for each in series.results]
     if subject.comparison is None:
-        return [means[0].get(name) for name in subject.figures]
+        return [means[0].get(name) for name in _figures(subject)]
     ranked, t = ([each.get(name) for each in means] for name in (subject.ranking, "T"))
     return [*ranked, change(ranked), *[change(t)] * _adds_t(subject)]
 
@@ -139,9 +133,13 @@ def thumbnail_row(series: ObjectSeries, index: int) -> Row:
     """The caption of an object's picture at one of its frames."""
     cells = [f"frame {series.frames[index]}"]
     for name, values in series.values.items():
-        texts = (score_text(None if value != value else value) for value in values[:, index].tolist())
+        texts = (score_text(None if math.isnan(value) else value) for value in values[:, index].tolist())
         cells.append(f"{name} {' → '.join(texts)}")
     return Row(series.sequence.name, cells, _which(series))
+
+
+def _figures(subject: Subject) -> list[str]:
+    return sorted(subject.figures, key=lambda name: name != subject.ranking)
 
 
 def _which(series: ObjectSeries) -> str:

@@ -11,7 +11,7 @@ async function drawThumbnail(figure) {
   const object = data.objects[index];
   figure.addEventListener("click", () => openInViewer(index));
   const loaded = await loadFrame(index, object.opening);
-  const zoomTo = (object.isSmall && boxOf(loaded.truth)) || boxOf(loaded.truth, ...loaded.predictions);
+  const zoomTo = boxOf(loaded.truth, ...loaded.predictions);
   figure.querySelectorAll(".picture").forEach((picture, method) => drawPicture(picture, object, loaded, method, zoomTo));
 }
 

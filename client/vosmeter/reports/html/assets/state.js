@@ -6,7 +6,7 @@ const state = {
   filter: "",
   only: "", // "group:NAME" or "attribute:NAME"
   sort: "", // a column's heading, with "-" before it for descending
-  zoom: null, // null leaves it to the object's size
+  zoom: null, // "frame", "masks" or "truth"; null leaves it to the object's size
   listed: [], // the objects that pass the filter, in the table's order
 };
 const watchers = [];
@@ -76,7 +76,7 @@ function followAddress() {
   );
   const view = opened(index < 0 ? null : index);
   if (index >= 0 && given.frame) view.frame = nearest(data.objects[index].frames, Number(given.frame));
-  if (given.zoom) view.zoom = given.zoom === "true";
+  if (["frame", "masks", "truth"].includes(given.zoom)) view.zoom = given.zoom;
   const only = data.objects.some((object) => object.subsets.includes(given.only)) ? given.only : "";
   change({ ...view, filter: given.filter ?? "", only, sort: given.sort ?? "" }, "none");
 }

@@ -37,7 +37,7 @@ watch(["object", "frame", "zoom"], () => {
   slider.value = state.frame;
   slider.setAttribute("aria-valuetext", `frame ${object.frames[state.frame]}`);
   byId("frame").textContent = object.frames[state.frame];
-  byId("zoom").checked = state.zoom ?? object.isSmall;
+  byId("zoom").value = state.zoom ?? (object.isSmall ? "masks" : "frame");
   frameChart.moveCursor(state.frame);
   drawing = drawPictures(state.object, state.frame);
 });
@@ -48,7 +48,8 @@ async function drawPictures(index, frame) {
   if (index !== state.object || frame !== state.frame) return; // a later call draws what is chosen now
   viewer.classList.toggle("unpictured", !loaded);
   if (loaded) {
-    const zoomTo = byId("zoom").checked && (boxOf(loaded.truth) ?? boxOf(...loaded.predictions));
+    const masks = boxOf(loaded.truth, ...loaded.predictions);
+    const zoomTo = { masks, truth: boxOf(loaded.truth) ?? masks }[byId("zoom").value];
     viewer.querySelectorAll("figure").forEach((figure, method) => {
       const counts = drawPicture(figure.querySelector(".picture"), chosen(), loaded, method, zoomTo);
       for (const [name, kind] of Object.entries(KINDS)) {
@@ -86,7 +87,7 @@ byId("previous").addEventListener("click", () => goTo(state.frame - 1));
 byId("next").addEventListener("click", () => goTo(state.frame + 1));
 slider.addEventListener("input", () => goTo(slider.valueAsNumber, false));
 slider.addEventListener("change", () => goTo(slider.valueAsNumber));
-byId("zoom").addEventListener("change", ({ target }) => change({ zoom: target.checked }));
+byId("zoom").addEventListener("change", ({ target }) => change({ zoom: target.value }));
 byId("bare").addEventListener("change", ({ target }) => viewer.classList.toggle("bare", target.checked));
 byId("enlarge").hidden = !document.fullscreenEnabled;
 byId("enlarge").addEventListener("click", () =>
