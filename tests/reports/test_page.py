@@ -261,7 +261,7 @@ def test_the_keyboard_passes_the_table_in_one_stop_and_reaches_every_chart(tab, 
     tab.press(Keys.TAB)
     assert tab.value("document.activeElement.id") == "play"
     tab.value("document.addEventListener('focusin', ({target}) => (window.seen ??= []).push(target.tagName))")
-    tab.press(Keys.TAB * 14)
+    tab.press(Keys.TAB * 13)
     assert tab.value("window.seen").count("svg") == 5
     tab.press(Keys.END, Keys.ENTER, Keys.END)
     best = max(pages.scored.objects, key=lambda each: each.f.mean)
