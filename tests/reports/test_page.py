@@ -152,9 +152,8 @@ def test_the_address_brings_back_the_same_view(tab, pages):
     tab.click("#objects tbody tr:last-child td")
     click_frame(tab, 20)
     tab.click("#zoom [value=truth]")
-    state = (
-        "[$('#viewer .masks').toDataURL(), $('#filter').value, $('#viewer .picture').innerHTML, $('#objects').innerText]"
-    )
+    picture = "$('#viewer .masks').toDataURL(), $('#viewer .picture').innerHTML"
+    state = f"[{picture}, $('#filter').value, $('#objects').innerText]"
     before = view(tab), tab.value(state)
     tab.open(pages.one, tab.value("location.hash"))
     assert (view(tab), tab.value(state)) == before
