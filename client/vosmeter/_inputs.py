@@ -16,7 +16,8 @@ from vosmeter._scaling import Size, bilinear
 from vosmeter_common.errors import Reason, refusal
 from vosmeter_common.limits import MAX_ID
 from vosmeter_common.masks.arrays import packed_runs, run_lengths
-from vosmeter_common.masks.encodings import CocoRle, LabelMap, Mask, Masks, ObjectMasks, Png, Runs
+from vosmeter_common.masks.coco import coco_mask
+from vosmeter_common.masks.encodings import LabelMap, Mask, Masks, ObjectMasks, Png, Runs
 from vosmeter_common.masks.flat import flat_runs
 from vosmeter_common.masks.grouping import check_size
 
@@ -173,12 +174,9 @@ def _encoded(mask: Any) -> Mask:
     if not isinstance(mask, Mapping):
         return _runs(mask)
     match np.asarray(mask.get("size"), object).tolist(), mask.get("counts"):
-        case [Integral() as height, Integral() as width], str() | bytes() as counts:
-            check_size(int(height), int(width))
-            return CocoRle(int(height), int(width), counts.encode() if isinstance(counts, str) else counts)
-    raise refusal(
-        Reason.BAD_ARRAY, 'a COCO mask is {"size": [height, width], "counts": "a compressed string"}'
-    )
+        case [Integral() as height, Integral() as width], str() | bytes() | list() as counts:
+            return coco_mask(int(height), int(width), counts)
+    raise refusal(Reason.BAD_ARRAY, 'a COCO mask is {"size": [height, width], "counts": a string or a list}')
 
 
 def _stack(array: Array, count: int, floats: str = "", *, may_have_background: bool = False) -> Any:

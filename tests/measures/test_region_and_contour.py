@@ -2,6 +2,7 @@ import math
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from tests.support import reference
 from tests.support.masks import cases, drawn, random_labels, shapes_of
@@ -136,3 +137,19 @@ def test_the_first_stretch_is_neither_a_disappearance_nor_a_reappearance():
 
     assert stretches([9, 1, 3, 5, 4, 8], [0, 1, 1, 0, 1, 0]) == (6.5, 3)
     assert stretches([9, 1], [1, 1]) == (None, None)
+
+
+def test_a_scaled_f_is_f_after_pillows_nearest_neighbour():
+    for seed in range(80):
+        prediction, truth, rng = random_pair(seed)
+        short_side = int(rng.choice([7, 20, 36]))
+        factor = short_side / min(truth.shape)
+        size = int(truth.shape[1] * factor), int(truth.shape[0] * factor)
+        radius = math.ceil(0.02 * math.hypot(*size))
+        options = FrameOptions(0.02, rules=FrameRules(f_short_side=short_side))
+        for row in alone(score_frame(shapes_of(prediction), shapes_of(truth), options))[0]:
+            masks = prediction == row[PREDICTED_ID], truth == row[TRUTH_ID]
+            scaled = [
+                np.array(Image.fromarray(np.uint8(each)).resize(size, Image.NEAREST)) > 0 for each in masks
+            ]
+            assert [row[J], row[F]] == [reference.region(*masks), reference.contour(*scaled, radius)], seed

@@ -3,18 +3,25 @@
 import os
 from collections.abc import Collection
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from vosmeter.files.memory import check_lengths, in_memory
-from vosmeter_common.datasets import Dataset, Truth, find_datasets, only_dataset
+from vosmeter_common.datasets import Dataset, Truth, only_dataset
 from vosmeter_common.datasets.dataset import is_resolution
+from vosmeter_common.datasets.layout import datasets_in
 from vosmeter_common.datasets.listing import FileListing
+from vosmeter_common.datasets.nested import top_folders
 from vosmeter_common.datasets.peek import Size, size_of
 from vosmeter_common.datasets.sequences import FrameFolder
 from vosmeter_common.datasets.sets import SequenceChoice
-from vosmeter_common.datasets.tree import name_of
+from vosmeter_common.datasets.tree import name_of, open_tree
 from vosmeter_common.datasets.truth import find_truths, truth_of
 from vosmeter_common.errors import Reason, refusal
+from vosmeter_common.protocols import detected, protocol_named
+from vosmeter_common.protocols.units import Unit
+
+_FOLDER_LEVELS, _MOST_WRAPPERS = 4, 4
 
 
 def open_inputs(
@@ -25,37 +32,73 @@ def open_inputs(
     set_name: str | None = None,
     sequences: SequenceChoice | None = None,
 ) -> tuple[Truth, Dataset]:
-    """Each is a path or masks in memory."""
+    """The ground truth and the prediction. Each is given as a path or as masks in memory."""
+    source = _Prediction(prediction)
     if isinstance(truth, str | os.PathLike):
-        truths, listing = find_truths(truth, protocol)
+        truths, listing = find_truths(truth, protocol, source.top_folders)
     else:
         truths = [in_memory(truth, "truth")]
-        listing = FileListing(truths[0])
+        listing = FileListing(truths[0], predicted_folders=source.top_folders)
+    rules = protocol_named(protocol) if protocol else detected(listing)[0]
     if not all(is_resolution(name_of(each.path)) for each in truths):
         only_dataset(truths)
-    names = {name for each in truths for name in _sequence_names(each)}
-    predicted = only_dataset(_candidates(prediction, "prediction", protocol, names))
-    dataset = only_dataset(_of_predicted_size(truths, predicted))
-    predicted = _named_like(dataset, predicted)
-    if predicted.single and sequences is None and predicted.sequences.keys() < dataset.sequences.keys():
-        sequences = list(predicted.sequences)
+    # Where the metadata does not settle the truth, the prediction's videos choose its resolution and set.
+    parts: list[Dataset] = []
+    if rules.annotations is not None:
+        parts = source.roots(protocol, {name for each in truths for name in _sequence_names(each)})
+        if not all(name_of(each.path) in rules.groups for each in parts):
+            parts = [only_dataset(parts)]
+    dataset = only_dataset(_of_predicted_size(truths, parts[0]) if parts else truths)
+    parts = [_named_like(dataset, each) for each in parts]
+    videos = {name for each in parts for name in each.sequences}
+    if parts and parts[0].single and sequences is None and videos < dataset.sequences.keys():
+        sequences = list(videos)
+
+    def predicted_size(unit: Unit) -> Size | None:
+        files = predicted.sequences.get(unit.name)
+        return size_of(files) if files else None
+
     chosen = truth_of(
         replace(listing, dataset=dataset),
         protocol=protocol,
         set_name=set_name,
         sequences=sequences,
-        predicted=predicted.sequences,
+        predicted=videos if parts else None,
+        predicted_size=predicted_size,
     )
+    if not parts or any(name != unit.video for name, unit in chosen.units.items()):
+        parts = [_named_like(dataset, each) for each in source.roots(protocol, chosen.units)]
+    predicted = only_dataset(parts)
     check_lengths(chosen.sequences, predicted)
     return chosen, predicted
 
 
-def _candidates(
-    masks: Any, side: str, protocol: str | None, expected: Collection[str] | None
-) -> list[Dataset]:
-    if isinstance(masks, str | os.PathLike):
-        return find_datasets(masks, protocol=protocol, expected=expected)
-    return [in_memory(masks, side)]
+class _Prediction:
+    """A prediction as it was given, before its root is known."""
+
+    def __init__(self, masks: Any) -> None:
+        is_path = isinstance(masks, str | os.PathLike)
+        self._masks = open_tree(masks) if is_path else in_memory(masks, "prediction")
+
+    @cached_property
+    def top_folders(self) -> set[str]:
+        """The names of the folders at its top, and below any wrapper folders."""
+        if isinstance(self._masks, Dataset):
+            return top_folders(self._masks.sequences)
+        tree, top = self._masks
+        names, folders = set[str](), [top]
+        for _ in range(_FOLDER_LEVELS):
+            folders = [f"{folder}/{name}" for folder in folders for name in tree.listing(folder).folders]
+            names.update(map(name_of, folders))
+            if len(folders) > _MOST_WRAPPERS:
+                break
+        return names
+
+    def roots(self, protocol: str | None, expected: Collection[str]) -> list[Dataset]:
+        """Every root that could be meant."""
+        if isinstance(self._masks, Dataset):
+            return [self._masks]
+        return datasets_in(*self._masks, protocol=protocol, expected=expected)
 
 
 def _sequence_names(dataset: Dataset) -> Collection[str]:

@@ -22,6 +22,8 @@ class Expected:
     """With its frames and its protocol."""
     truth: SequenceFiles | None = None
     size: Size | None = None
+    frame_names: Sequence[str] = ()
+    """The names of the frames' files, where they do not tell the frame numbers."""
 
 
 @dataclass
@@ -134,10 +136,11 @@ def _pair(expected: Expected, files: SequenceFiles, conversions: Conversions, do
 
 
 def _aligned(expected: Expected, files: SequenceFiles, offset: int | None, done: set[str]) -> SequenceFiles:
+    frames = expected.config.frames or ()
+    files = files.aligned(frames, expected.frame_names)
     if offset:
         done.add(f"prediction: frame numbers shifted by the offset {offset}")
         files = Renumbered(files, offset=offset)
-    frames = expected.config.frames or ()
     # Masklet JSON has no file names, so the other side may be numbered by its rows or by the video's frames.
     numberings = {tuple(range(0, step * len(frames), step)) for step in (1, ANNOTATED_EVERY)}
     has_masklets = isinstance(expected.truth, Masklets) or isinstance(files, Masklets)

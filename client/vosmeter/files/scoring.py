@@ -97,7 +97,7 @@ def paired(truth: Truth, prediction: Dataset, conversions: Conversions) -> Pairi
     expected, problems = [], list[Problem]()
     for name, files in truth.sequences.items():
         try:
-            expected.append(Expected(truth.config(name), files))
+            expected.append(Expected(truth.config(name), files, frame_names=truth.frame_names(name)))
         except VosmeterError as error:
             problems += (replace(each, sequence=name, side="truth") for each in error.problems)
     pairing = pair_up(expected, prediction, conversions)

@@ -5,7 +5,7 @@ and each sequence's config. `vosmeter.files` pairs a prediction with those and s
 """
 
 from vosmeter_common.datasets.dataset import Dataset
-from vosmeter_common.datasets.layout import find_datasets, only_dataset, open_dataset
+from vosmeter_common.datasets.layout import only_dataset, open_dataset
 from vosmeter_common.datasets.sequences import SequenceFiles
 from vosmeter_common.datasets.truth import Truth, open_truth
 
@@ -13,7 +13,6 @@ __all__ = [
     "Dataset",
     "SequenceFiles",
     "Truth",
-    "find_datasets",
     "only_dataset",
     "open_dataset",
     "open_truth",

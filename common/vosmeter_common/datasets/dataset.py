@@ -45,9 +45,7 @@ class Dataset:
         """The path of the nearest file, or folder with content, that has one of these relative names."""
         tree = self.tree
         paths = (f"{home}/{name}" for home in self.homes for name in names)
-        return next(
-            (path for path in paths if tree and (tree.is_file(path) or any(tree.listing(path)))), None
-        )
+        return next((path for path in paths if tree and tree.exists(path)), None)
 
     def video_frames(self, video: str) -> FrameFolder | None:
         """The pictures that a video's masks belong to, if the data set has them under JPEGImages."""

@@ -9,6 +9,7 @@ from vosmeter_common.datasets import peek
 from vosmeter_common.datasets.dataset import Dataset, is_resolution
 from vosmeter_common.datasets.masklets import Masklets, masklet_folders
 from vosmeter_common.datasets.names import is_jpeg_name, is_mask_name, is_number
+from vosmeter_common.datasets.nested import nested_dataset, results_files, top_folders
 from vosmeter_common.datasets.sequences import FrameFolder, ObjectFolders, SequenceFiles
 from vosmeter_common.datasets.tree import Tree, name_of, open_tree
 from vosmeter_common.errors import Reason, refusal
@@ -25,20 +26,15 @@ def open_dataset(
 
     `protocol` picks a DAVIS root's annotations. `expected` names the sequences that a prediction should have.
     """
-    return only_dataset(find_datasets(path, protocol=protocol, expected=expected))
-
-
-def find_datasets(
-    path: str | os.PathLike[str], *, protocol: str | None = None, expected: Collection[str] | None = None
-) -> list[Dataset]:
-    """Every root below `path` that could be meant; at least one."""
-    return datasets_in(*open_tree(path), protocol=protocol, expected=expected)
+    return only_dataset(datasets_in(*open_tree(path), protocol=protocol, expected=expected))
 
 
 def datasets_in(
     tree: Tree, top: str, *, protocol: str | None = None, expected: Collection[str] | None = None
 ) -> list[Dataset]:
-    """The same, in a tree that is open already."""
+    """Every root below `top` that could be meant; at least one."""
+    if top_folders(expected):
+        return _nested_datasets(tree, top, _Search(tree, protocol, expected), min(expected or ()))
     if tree.is_file(top):
         video = Masklets(top, tree.read(top))
         return [Dataset(top, lambda: {video.name: video}, tree, single=True)]
@@ -54,6 +50,13 @@ def datasets_in(
     return found
 
 
+def _nested_datasets(tree: Tree, top: str, search: "_Search", example: str) -> list[Dataset]:
+    if found := search.roots(top, 0) or results_files(tree, search.visited.values()):
+        return found
+    cause = f"there is no results.json, and no folder of masks for any sequence, such as {example}"
+    raise refusal(Reason.BAD_LAYOUT, cause, path=top)
+
+
 def only_dataset(candidates: Sequence[Dataset]) -> Dataset:
     if len(candidates) == 1:
         return candidates[0]
@@ -65,6 +68,7 @@ def only_dataset(candidates: Sequence[Dataset]) -> Dataset:
 class _Search:
     def __init__(self, tree: Tree, protocol: str | None, expected: Collection[str] | None) -> None:
         self._tree, self._expected = tree, expected
+        self._top_folders = top_folders(expected)
         self._protocol = protocol_named(protocol or DEFAULT_PROTOCOL)
         self.visited: dict[str, str] = {}
         """By real path, so that a link to a folder already seen leads nowhere."""
@@ -76,11 +80,11 @@ class _Search:
         elif self._object_names(top) and self._is_video(top, given=True):
             files = ObjectFolders(self._tree, top)
         else:
-            return self._roots(top, 0)
+            return self.roots(top, 0)
         name = name_of(top).removesuffix(".zip")
         return [Dataset(top, lambda: {name: files}, self._tree, single=True)]
 
-    def _roots(self, folder: str, depth: int) -> list[Dataset]:
+    def roots(self, folder: str, depth: int) -> list[Dataset]:
         real = self._tree.real_path(folder)
         if real in self.visited:
             return []
@@ -91,17 +95,19 @@ class _Search:
             )
             raise refusal(Reason.ARCHIVE_TOO_LARGE, cause, path=folder)
         names = self._folders(folder)
+        if self._top_folders.intersection(names):
+            return [nested_dataset(self._tree, folder, self._expected or ())]
         annotations = self._annotations(names)
         if annotations and not self._holds_frames(f"{folder}/{annotations[0]}"):
-            return [root for name in annotations for root in self._roots(f"{folder}/{name}", depth + 1)]
+            return [root for name in annotations for root in self.roots(f"{folder}/{name}", depth + 1)]
         resolutions = [f"{folder}/{name}" for name in names if is_resolution(name)]
         resolutions = [path for path in resolutions if self._folders(path) and not self._holds_frames(path)]
         if len(resolutions) > 1:
             # Only the one that is picked is ever listed.
             return [Dataset(path, partial(self._sequences, path), self._tree) for path in resolutions]
-        sequences = self._sequences(folder)
+        sequences = {} if self._top_folders else self._sequences(folder)
         found = [Dataset(folder, lambda: sequences, self._tree)] if sequences else []
-        deeper = (self._roots(f"{folder}/{name}", depth + 1) for name in names if name not in sequences)
+        deeper = (self.roots(f"{folder}/{name}", depth + 1) for name in names if name not in sequences)
         return found + [root for roots in deeper for root in roots]
 
     def _sequences(self, folder: str) -> dict[str, SequenceFiles]:

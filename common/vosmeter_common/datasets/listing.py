@@ -1,6 +1,6 @@
 """A ground truth's files, as protocols are shown them."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from vosmeter_common.datasets import peek
@@ -29,13 +29,24 @@ class FileListing(TruthListing):
         files = self.dataset.sequences[video]
         return name_of(files.path_of(files.frames[0])) if files.frames else ""
 
-    def object_folders(self, video: str) -> Collection[int]:
-        files = self.dataset.sequences.get(video)
-        return files.object_frames if files else ()
+    def has_object_masks(self, video: str) -> bool:
+        return bool(self.dataset.sequences[video].object_frames)
+
+    def folders_of(self, video: str) -> Mapping[str, str]:
+        files, tree = self.dataset.sequences.get(video), self.dataset.tree
+        return (
+            {name: f"{files.path}/{name}" for name in tree.listing(files.path).folders}
+            if files and tree
+            else {}
+        )
 
     def looks_binary(self) -> bool:
         masks = [self.dataset.sequences[name] for name in self.videos]
         return bool(masks) and self.may_be_binary and is_binary(masks, throughout=False)
+
+    def inside(self, name: str) -> str | None:
+        path, tree = f"{self.dataset.path}/{name}", self.dataset.tree
+        return path if tree and tree.exists(path) else None
 
     def find(self, *names: str) -> str | None:
         return self.dataset.beside(*names)

@@ -33,9 +33,7 @@ class Masklets(SequenceFiles):
                 for index, row in enumerate(rows)
             }
         except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError) as error:
-            cause = (
-                f"this is not SA-V masklet JSON with a compressed mask for each frame and object ({error!r})"
-            )
+            cause = f"this is not SA-V masklet JSON with a COCO mask for each frame and object ({error!r})"
             raise refusal(Reason.BAD_LAYOUT, cause, path=path) from None
         self._frames = tuple(self._masks)
 
@@ -74,7 +72,7 @@ def masklet_folders(tree: Tree, folders: Iterable[str]) -> list[Dataset]:
 
 
 def _mask(entry: Mapping[str, Any]) -> CocoRle:
+    from vosmeter_common.masks.coco import coco_mask
+
     height, width = map(int, entry["size"])
-    if not (0 < height < 2**31 and 0 < width < 2**31):
-        raise ValueError(f"a mask has the size {entry['size']}")
-    return CocoRle(height, width, entry["counts"].encode())
+    return coco_mask(height, width, entry["counts"])

@@ -1,10 +1,11 @@
 """Frame numbers, from the names of files."""
 
+import functools
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from vosmeter_common import limits
-from vosmeter_common.errors import Reason, refusal
+from vosmeter_common.errors import Reason, VosmeterError, refusal
 
 _DIGITS = re.compile(r"[0-9]+")
 # Numbered files with these endings are frames, whether or not they can be read. So is `00017.anything`.
@@ -35,6 +36,26 @@ def numbered(names: list[str], folder: str) -> dict[int, str]:
         cause = f"frame numbers go up to {limits.MAX_FRAME_NUMBER}"
         raise refusal(Reason.BAD_LAYOUT, cause, path=f"{folder}/{files[max(files)]}")
     return files
+
+
+def frame_numbers(stems: Sequence[str]) -> tuple[int, ...]:
+    """The numbers of frames that are listed by name: those in the names if they rise, or else 0, 1, ..."""
+    return _rising_numbers(tuple(stems)) or tuple(range(len(stems)))
+
+
+def unnumbered(stems: Sequence[str]) -> tuple[str, ...]:
+    """The same names, if their files cannot be found by `frame_numbers`. Otherwise none."""
+    return () if _rising_numbers(tuple(stems)) else tuple(stems)
+
+
+@functools.lru_cache(4)  # a video's expressions all ask
+def _rising_numbers(stems: tuple[str, ...]) -> tuple[int, ...]:
+    names = [f"{each}.png" for each in stems]
+    try:
+        files = sorted(numbered(names, "").items())
+    except VosmeterError:
+        return ()
+    return tuple(number for number, _ in files) if [name for _, name in files] == names else ()
 
 
 def name_like(example: str, example_number: int, number: int) -> str:

@@ -1,7 +1,7 @@
 """One sequence's masks, as they are stored."""
 
 import abc
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -29,6 +29,13 @@ class SequenceFiles(abc.ABC):
         """By id, each object's own frames. Empty where a frame is one label map."""
         return {}
 
+    def aligned(self, frames: Sequence[int], frame_names: Sequence[str]) -> "SequenceFiles":
+        """These masks under the truth's frame numbers, if they have none of their own.
+
+        `frame_names` names each frame's file where the names hold no usable numbers, and is otherwise empty.
+        """
+        return self
+
     @abc.abstractmethod
     def read(self, number: int) -> Masks:
         """One of `frames`, still encoded. Safe from several threads."""
@@ -52,6 +59,10 @@ class FrameFolder(SequenceFiles):
     @cached_property
     def frames(self) -> tuple[int, ...]:
         return tuple(sorted(self.names))
+
+    def aligned(self, frames: Sequence[int], frame_names: Sequence[str]) -> SequenceFiles:
+        stems = dict(zip(frames, frame_names, strict=False))
+        return NamedFrames(self._tree, self.path, stems) if stems else self
 
     def file(self, number: int) -> Png:
         return Png(self._tree.read(f"{self.path}/{self.names[number]}"))
@@ -77,6 +88,22 @@ class FrameFolder(SequenceFiles):
         if not self.frames:
             return f"{self.path}/{frame_name(number)}.png"
         return f"{self.path}/{name_like(self.names[self.frames[0]], self.frames[0], number)}"
+
+
+class NamedFrames(FrameFolder):
+    """A folder of PNG files whose names, given without the ending, do not tell their frame numbers."""
+
+    def __init__(self, tree: Tree, path: str, stems: Mapping[int, str]) -> None:
+        super().__init__(tree, path)
+        self._wanted = {number: f"{stem}.png" for number, stem in stems.items()}
+
+    @cached_property
+    def names(self) -> dict[int, str]:
+        found = set(self._tree.listing(self.path).files)
+        return {number: name for number, name in self._wanted.items() if name in found}
+
+    def path_of(self, number: int, object_id: int | None = None) -> str:
+        return f"{self.path}/{self._wanted[number]}"
 
 
 class ObjectFolders(SequenceFiles):

@@ -40,6 +40,10 @@ class Tree(abc.ABC):
     def size_of(self, path: str) -> int:
         """A file's length in bytes."""
 
+    def exists(self, path: str) -> bool:
+        """Whether there is a file, or a folder with content."""
+        return self.is_file(path) or any(self.listing(path))
+
     def real_path(self, path: str) -> str:
         return path
 
@@ -99,7 +103,7 @@ def open_tree(path: str | os.PathLike[str]) -> tuple[Tree, str]:
         from vosmeter_common.datasets.archive import ZipTree
 
         tree = ZipTree(existing)
-        if full == existing or tree.is_file(full) or any(tree.listing(full)):
+        if full == existing or tree.exists(full):
             return tree, full
     elif given and full == existing:
         return FolderTree(), full
@@ -118,9 +122,10 @@ def is_junk(name: str) -> bool:
     return name[0] == "." or name in _JUNK
 
 
-def check_file_size(size: int, path: str) -> None:
-    if size > limits.MAX_FILE_BYTES:
-        cause = f"the file has {size:,} bytes; the limit is {limits.MAX_FILE_BYTES:,}"
+def check_file_size(size: int, path: str, limit: int | None = None) -> None:
+    """Refuse a file past the limit, which is that of a mask unless it is given."""
+    if size > (limit := limit or limits.MAX_FILE_BYTES):
+        cause = f"the file has {size:,} bytes; the limit is {limit:,}"
         raise refusal(Reason.MASK_TOO_LARGE, cause, path=path)
 
 
@@ -141,7 +146,7 @@ def _scan(folder: str) -> Listing:
                     files.append(name)
                 else:
                     folders.append(name)
-    except (FileNotFoundError, NotADirectoryError):
+    except (FileNotFoundError, NotADirectoryError, ValueError):  # a name from metadata may hold a NUL
         pass
     except OSError as error:
         raise refusal(Reason.UNREADABLE, str(error.strerror), path=folder) from None

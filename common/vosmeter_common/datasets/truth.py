@@ -8,10 +8,11 @@ from vosmeter_common.datasets.dataset import Dataset
 from vosmeter_common.datasets.layout import datasets_in, only_dataset
 from vosmeter_common.datasets.listing import FileListing, is_binary
 from vosmeter_common.datasets.metadata import chosen_metadata, find_metadata, split_folder
+from vosmeter_common.datasets.names import unnumbered
 from vosmeter_common.datasets.sequences import SequenceFiles
 from vosmeter_common.datasets.sets import SequenceChoice, chosen_sequences, named_set, predicted_set
 from vosmeter_common.datasets.tree import open_tree
-from vosmeter_common.datasets.unit_masks import masks_of_units
+from vosmeter_common.datasets.unit_masks import SizeOf, masks_of_units
 from vosmeter_common.errors import Problem, Reason, VosmeterError, error_of, refusal
 from vosmeter_common.protocols import PROTOCOLS, Protocol, detected, protocol_named
 from vosmeter_common.protocols.units import Metadata, Unit
@@ -44,7 +45,7 @@ class Truth:
     @property
     def warnings(self) -> tuple[str, ...]:
         """What the protocol doubts in the metadata."""
-        return tuple(f"{name}: {text}" for name, unit in self.units.items() for text in unit.warnings)
+        return tuple(dict.fromkeys(text for unit in self.units.values() for text in unit.warnings))
 
     @property
     def presumed_binary(self) -> bool:
@@ -55,6 +56,10 @@ class Truth:
         """The same under the protocol that it gets when its masks are known not to be binary."""
         protocol, rule = detected(replace(self.listing, may_be_binary=False))
         return replace(self, protocol=protocol.name, protocol_rule=rule)
+
+    def frame_names(self, name: str) -> tuple[str, ...]:
+        """The names of a sequence's files, where they do not tell its frame numbers. Otherwise none."""
+        return unnumbered(self.units[name].frame_names or ())
 
     def config(self, name: str) -> SequenceConfig:
         """What the truth says of one sequence. The caller adds the measures and the rest."""
@@ -118,6 +123,7 @@ def truth_of(
     set_name: str | None = None,
     sequences: SequenceChoice | None = None,
     predicted: Collection[str] | None = None,
+    predicted_size: SizeOf = lambda _: None,
 ) -> Truth:
     """The truth, with its set and its protocol chosen. The caller confirms `presumed_binary`."""
     dataset, image_set = listing.dataset, None
@@ -138,7 +144,7 @@ def truth_of(
     if metadata and rules.lists_videos and not (image_set or dataset.single):
         whole.update(metadata.videos)
     units, left_out = _chosen_units(rules, listing, metadata, sorted(whole), wanted)
-    return Truth(listing, units, masks_of_units(dataset, units), rules.name, rule, left_out)
+    return Truth(listing, units, masks_of_units(dataset, units, predicted_size), rules.name, rule, left_out)
 
 
 def _refuse_unclaimed(metadata: Sequence[Metadata]) -> None:
@@ -164,6 +170,8 @@ def _chosen_units(
             if wanted is None or video in wanted:
                 problems += (replace(each, sequence=video, side="truth") for each in error.problems)
             found = [Unit(video, video)]
+        if len({unit.name for unit in found}) < len(found):
+            problems.append(Problem(Reason.BAD_METADATA, "two of its expressions have one id", video))
         for unit in found:
             unknown.discard(unit.name)
             if wanted is None or video in wanted or unit.name in wanted:

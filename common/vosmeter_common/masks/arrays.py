@@ -10,6 +10,7 @@ from vosmeter_common.limits import MAX_ID
 from vosmeter_common.masks.encodings import LabelMap, Masks, ObjectMasks, Runs
 from vosmeter_common.masks.flat import flat_runs
 from vosmeter_common.masks.grouping import check_size
+from vosmeter_common.masks.shapes import ROW, START, STOP, Shapes
 
 
 def label_map(labels: NDArray[Any]) -> LabelMap:
@@ -26,6 +27,15 @@ def run_lengths(labels: NDArray[Any]) -> Runs:
     height, width = labels.shape
     check_size(height, width)
     return packed_runs(height, width, *flat_runs(labels))
+
+
+def object_mask(shapes: Shapes, object_id: int) -> Runs:
+    """One object of a decoded frame, as a mask of 0 and 1."""
+    runs = shapes.runs_of(object_id)
+    edges = (runs[:, [ROW]] * shapes.width + runs[:, [START, STOP]]).ravel()
+    lengths = np.diff(edges, prepend=0, append=shapes.height * shapes.width)
+    values = (np.flatnonzero(lengths) % 2).astype(np.uint8)
+    return packed_runs(shapes.height, shapes.width, values, lengths[lengths > 0].astype("<u4"))
 
 
 def packed_runs(height: int, width: int, values: NDArray[Any], lengths: NDArray[np.uint32]) -> Runs:

@@ -1,7 +1,11 @@
 """The forms in which masks travel. Nothing here is trusted until it is decoded."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from vosmeter_common.masks.shapes import Shapes
 
 
 @dataclass(slots=True)
@@ -59,6 +63,9 @@ class CocoRle:
     height: int
     width: int
     counts: bytes
+    is_shared: bool = field(default=False, compare=False, repr=False)
+    """Several sequences have this very mask, so `decoded` keeps its runs once they are known."""
+    decoded: "Shapes | None" = field(default=None, compare=False, repr=False)
 
     @property
     def nbytes(self) -> int:

@@ -4,10 +4,16 @@ from vosmeter_common.errors import Reason, refusal
 from vosmeter_common.protocols.all_frames import ALL_FRAMES
 from vosmeter_common.protocols.base import LabelRules, Protocol, Value255
 from vosmeter_common.protocols.davis import DAVIS_2016, DAVIS_2017, DAVIS_2017_UNSUPERVISED
+from vosmeter_common.protocols.lvos import LVOS
+from vosmeter_common.protocols.mevis_v2 import MEVIS_V2
 from vosmeter_common.protocols.mose import MOSE_V2
+from vosmeter_common.protocols.ref_davis import REF_DAVIS
+from vosmeter_common.protocols.referring import REFERRING
+from vosmeter_common.protocols.revos import REVOS
 from vosmeter_common.protocols.sav import SAV
 from vosmeter_common.protocols.units import TruthListing
 from vosmeter_common.protocols.vost import VOST
+from vosmeter_common.protocols.youtube_vos import YOUTUBE_VOS
 
 __all__ = [
     "ALL_FRAMES",
@@ -53,3 +59,4 @@ def higher_is_better(figure: str) -> bool:
 
 
 register(ALL_FRAMES, DAVIS_2017, DAVIS_2016, DAVIS_2017_UNSUPERVISED, MOSE_V2, SAV, VOST)
+register(YOUTUBE_VOS, LVOS, REFERRING, MEVIS_V2, REVOS, REF_DAVIS)

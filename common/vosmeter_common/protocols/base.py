@@ -13,6 +13,7 @@ from vosmeter_common.scores import ObjectResult, Statistics, Summary, mean_recal
 
 Means = Mapping[str, Any]
 """Measures and figures by name. Each is a float, or an array with one for each draw; NaN is undefined."""
+SECOND_HAND = "{}'s rules follow second-hand accounts, and were not checked against the official program."
 
 
 class Value255(enum.Enum):
@@ -124,8 +125,8 @@ class Protocol:
         """What is scored of one video."""
         return [Unit(video, video)]
 
-    def groups_of(self, video: str) -> tuple[str, ...]:
-        """The groups of a video's objects, for those that were given none."""
+    def groups_of(self, sequence: str) -> tuple[str, ...]:
+        """The groups of a sequence's objects, for those that were given none."""
         return ()
 
     def is_object(self, seen: Sightings) -> bool:

@@ -28,8 +28,8 @@ class Davis2016(Protocol):
             return f"the set {truth.image_set.name} is one of DAVIS 2016's"
         return "the truth is binary throughout" if truth.looks_binary() else None
 
-    def groups_of(self, video: str) -> tuple[str, ...]:
-        return _GROUPS.get(video, ())
+    def groups_of(self, sequence: str) -> tuple[str, ...]:
+        return _GROUPS.get(sequence, ())
 
     def is_object(self, seen: Sightings) -> bool:
         return seen.in_any_frame

@@ -33,17 +33,20 @@ def davis_tables(
     decimals: int = 3,
 ) -> dict[str, str]:
     """A table of one row with the `overall` figures, and one with each object's means of `measures`."""
-
-    def text(value: float | None) -> str:
-        return "" if value is None else f"{value:.{decimals}f}"
-
     split = (set_name or "val").rpartition("/")[2]
-    header = ["Sequence", *(f"{name}-Mean" for name in measures)]
-    rows = [[spreadsheet_text(row_name(each)), *(text(each.means[m]) for m in measures)] for each in objects]
     return {
-        f"global_results-{split}.csv": csv_text([overall, map(text, overall.values())]),
-        f"per-sequence_results-{split}.csv": csv_text([header, *rows]),
+        f"global_results-{split}.csv": csv_text([overall, (_text(v, decimals) for v in overall.values())]),
+        f"per-sequence_results-{split}.csv": object_table(objects, measures, decimals),
     }
+
+
+def object_table(objects: Sequence[ObjectResult], measures: Sequence[str], decimals: int = 3) -> str:
+    """A CSV table with each object's means of `measures`."""
+    rows = (
+        [spreadsheet_text(row_name(each)), *(_text(each.means[name], decimals) for name in measures)]
+        for each in objects
+    )
+    return csv_text([["Sequence", *(f"{name}-Mean" for name in measures)], *rows])
 
 
 def scores_text(scores: Mapping[str, float | None]) -> str:
@@ -54,3 +57,7 @@ def scores_text(scores: Mapping[str, float | None]) -> str:
 def row_name(result: ObjectResult) -> str:
     """An object's name in a benchmark's files, as in `bike-packing_1`."""
     return result.row_name or f"{result.sequence}_{result.id}"
+
+
+def _text(value: float | None, decimals: int) -> str:
+    return "" if value is None else f"{value:.{decimals}f}"

@@ -12,7 +12,7 @@ class SaV(Protocol):
     """Objects may overlap, and each counts from its first sighting."""
 
     def detect(self, truth: TruthListing) -> str | None:
-        has_own_masks = any(map(truth.object_folders, truth.videos))
+        has_own_masks = any(map(truth.has_object_masks, truth.videos))
         return "the truth has masks of its own for each object" if has_own_masks else None
 
     def is_object(self, seen: Sightings) -> bool:

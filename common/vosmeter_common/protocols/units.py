@@ -1,5 +1,6 @@
 """What a protocol is shown of a ground truth, and how it says what is to be scored."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
@@ -24,6 +25,19 @@ class Metadata:
     def samples(self, key: str) -> list[Any]:
         """What each video's entry holds under `key`, unchecked."""
         return [each[key] for each in self.videos.values() if isinstance(each, dict) and key in each]
+
+    def has_entries_with(self, key: str, field_name: str) -> bool:
+        """Whether a video has a map under `key`, in which an entry has this field."""
+        maps = (each for each in self.samples(key) if isinstance(each, dict))
+        return any(
+            isinstance(entry, dict) and field_name in entry for each in maps for entry in each.values()
+        )
+
+    def number(self, value: str | int) -> int:
+        """A frame's number or an id, which the file may give as digits, as in "00005"."""
+        if not re.fullmatch(r"[0-9]{1,15}", str(value)):
+            raise self.fault(f"{value!r:.40} stands where a number belongs")
+        return int(value)
 
     def entry(self, video: str, schema: type[Entry]) -> Entry:
         """A video's entry, checked against a `TypedDict`. Numbers may be written as strings."""
@@ -69,13 +83,21 @@ class TruthListing:
         """The name of a video's first mask file."""
         return ""
 
-    def object_folders(self, video: str) -> Collection[int]:
-        """The ids of a video's objects, if each has masks of its own."""
-        return ()
+    def has_object_masks(self, video: str) -> bool:
+        """Whether each of a video's objects has masks of its own."""
+        return False
+
+    def folders_of(self, video: str) -> Mapping[str, str]:
+        """The paths of the folders in a video's folder, by their names."""
+        return {}
 
     def looks_binary(self) -> bool:
         """Whether the masks hold no value but 0 and 255."""
         return False
+
+    def inside(self, name: str) -> str | None:
+        """The path of the file or folder with this relative name in the truth's own folder."""
+        return None
 
     def find(self, *names: str) -> str | None:
         """The path of the nearest file or folder beside the truth that has one of these relative names."""
@@ -99,14 +121,10 @@ class RunLengths(NamedTuple):
 
     path: str
     keys: tuple[str, ...]
+    keys_of_video: tuple[str, ...] = ()
+    """All objects of the video, whose masks give the size of an empty one."""
     size: tuple[int, int] | None = None
     """The height and width, if the metadata states them."""
-
-
-class ObjectFolder(NamedTuple):
-    """Ground truth in one object's own masks, of those that the video has."""
-
-    id: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,13 +143,14 @@ class Unit:
     name: str
     """Also the path of its masks within a prediction."""
     video: str
-    masks: Folder | RunLengths | ObjectFolder | None = None
+    masks: Folder | RunLengths | None = None
     """None is the video's own masks."""
     frame_names: tuple[str, ...] | None = None
-    """Its frames' file names without their ending, in order. None is every frame that has truth."""
+    """Its frames' file names without their ending, in order. None is all that have truth."""
     objects: tuple[int, ...] | None = None
     """The ids that the benchmark lists."""
     object_frames: Mapping[int, tuple[int, ...]] = field(default_factory=dict)
     """By id, each object's own frame numbers. Then only these frames count."""
     descriptions: Mapping[int, Description] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
+    """For the result. One that several units give is shown once."""

@@ -58,6 +58,6 @@ class SequenceResult(Scored):
         object.__setattr__(self, "measures", summary.measures)
         object.__setattr__(self, "figures", summary.figures)
         object.__setattr__(self, "video", self.video or self.name)
-        if self.objects and (groups := protocol_named(self.protocol).groups_of(self.video)):
+        if self.objects and (groups := protocol_named(self.protocol).groups_of(self.name)):
             grouped = tuple(each if each.groups else replace(each, groups=groups) for each in self.objects)
             object.__setattr__(self, "objects", grouped)

@@ -27,6 +27,7 @@ from vosmeter_server.measures.contour import (
 )
 from vosmeter_server.measures.extent import EXTENT_COLUMNS, measure_extent
 from vosmeter_server.measures.region import region_similarity, shared_pixels
+from vosmeter_server.measures.scaling import scaled, scaled_edges, scaled_size
 
 # Columns of a frame's scores. RIVAL is another predicted id that fits the object when its own does not.
 TRUTH_ID, PREDICTED_ID, J, F, F_NEW, TRUTH_AREA, PREDICTED_AREA, RIVAL = range(8)
@@ -54,12 +55,14 @@ def radius_of(tolerance: float, height: int, width: int) -> float:
 def score_frame(prediction: Shapes, truth: Shapes, how: FrameOptions) -> Steps[tuple[Float64Table, Float64s]]:
     """A row of scores for each id, or pair of ids, in either mask; and the extent of the truth."""
     height, width = truth.height, truth.width
-    radius = radius_of(how.tolerance, height, width)
+    short_side = how.rules.f_short_side
+    f_height, f_width = scaled_size(height, width, short_side) if short_side else (height, width)
+    radius = radius_of(how.tolerance, f_height, f_width)
     all_pairs = bool(how.rules.max_proposals)
     rows = len(prediction.ids) + len(truth.ids) + all_pairs * len(prediction.ids) * len(truth.ids)
     scores, extent = np.empty((rows, SCORE_COLUMNS)), np.empty(EXTENT_COLUMNS)
     count = yield _score_frame.later(
-        *(prediction.table, prediction.runs, truth.table, truth.runs, height, width),
+        *(prediction.table, prediction.runs, truth.table, truth.runs, height, width, f_height, f_width),
         *(radius if how.measures_f else 0.0, how.rules.adaptive, all_pairs, scores, extent),
     )
     return scores[:count], extent
@@ -73,6 +76,8 @@ def _score_frame(
     truth_runs: Int32Table,
     height: int,
     width: int,
+    f_height: int,
+    f_width: int,
     radius: float,
     adaptive: int,
     all_pairs: int,
@@ -82,6 +87,9 @@ def _score_frame(
     measure_extent(truths, truth_runs, height, width, extent)
     pairs = _pairs(predicted, truths, radius, all_pairs, len(scores))
     absent = np.zeros(truths.shape[1], np.int32)
+    scales = radius > 0 and (f_height, f_width) != (height, width)
+    rows = scaled_edges(height, f_height) if scales else absent
+    columns = scaled_edges(width, f_width) if scales else absent
     first = 0
     while first < len(pairs):
         end = first + 1
@@ -89,7 +97,8 @@ def _score_frame(
             end += 1
         truth = truths[pairs[first, 0]] if pairs[first, 0] != NOBODY else absent
         own_truth = runs_in(truth_runs, truth)
-        true = object_boundary(truth, own_truth, height, width, radius)
+        f_truth, f_runs = scaled(truth, own_truth, rows, columns) if scales else (truth, own_truth)
+        true = object_boundary(f_truth, f_runs, f_height, f_width, radius)
         for index in range(first, end):
             guess = predicted[pairs[index, 1]] if pairs[index, 1] != NOBODY else absent
             own_guess = runs_in(predicted_runs, guess)
@@ -104,8 +113,9 @@ def _score_frame(
                 row[RIVAL] = _rival(truth, own_truth, predicted, predicted_runs)
             row[F] = row[F_NEW] = np.nan
             if radius:
+                f_guess, f_runs = scaled(guess, own_guess, rows, columns) if scales else (guess, own_guess)
                 row[F], row[F_NEW] = contour_scores(
-                    guess, own_guess, truth, true, height, width, radius, adaptive
+                    f_guess, f_runs, f_truth, true, f_height, f_width, radius, adaptive
                 )
         first = end
     return len(pairs)

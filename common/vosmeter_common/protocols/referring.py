@@ -1,0 +1,151 @@
+"""Referring segmentation by the common rule: MeViS v1, Ref-YouTube-VOS, ReasonVOS, Ref-DAVIS17 by expression.
+
+A sequence is one expression on a video, named `video/id`. Its target is its one object, with the id 1.
+"""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypedDict
+
+from vosmeter_common.protocols.base import SECOND_HAND, FrameValues, LabelRules, Protocol, Sightings, Value255
+from vosmeter_common.protocols.units import Description, Folder, Metadata, RunLengths, TruthListing, Unit
+from vosmeter_common.scores import ObjectResult, Statistics, Summary, mean
+
+_MASK_DICT = "mask_dict.json"
+
+
+class Expression(TypedDict, total=False):
+    """An expression in `meta_expressions.json`."""
+
+    exp: str
+    anno_id: list[str | int]
+    obj_id: str | int | list[Any] | None
+    type_id: int
+
+
+class _Expressions(TypedDict):
+    frames: list[str]
+    expressions: dict[str, Expression]
+
+
+class _Video(_Expressions, total=False):
+    height: int
+    width: int
+
+
+class _ReasonVosExpression(TypedDict):
+    obj_id: str | int
+    exp_id: str | int
+    exp_text: str
+
+
+class _ReasonVosVideo(TypedDict):
+    source: str
+    expressions: list[_ReasonVosExpression]
+
+
+@dataclass(frozen=True)
+class Referring(Protocol):
+    """Every listed frame counts, whether or not the target is in it."""
+
+    labels: LabelRules = LabelRules(
+        Value255.OBJECT, merges=True, keeps_overlaps=True, any_value_is_target=True
+    )
+    has_prompt: bool = False
+    annotations: str | None = None
+
+    def reads(self, metadata: Metadata) -> bool:
+        return bool(metadata.samples("expressions"))
+
+    def units(self, video: str, truth: TruthListing, metadata: Metadata | None) -> Iterable[Unit]:
+        if metadata is None:
+            folders = truth.folders_of(video).items()
+            units = [Unit(f"{video}/{name}", video, Folder(path)) for name, path in folders]
+            return units or [Unit(video, video)]
+        if isinstance(metadata.entry(video, dict).get("expressions"), list):
+            return _reasonvos_units(video, truth, metadata)
+        entry = metadata.entry(video, _Video)
+        frames, units = tuple(entry["frames"]), []
+        for name, masks in _masks(video, entry, truth, metadata):
+            expression = entry["expressions"][name]
+            described = {1: Description(self.groups_for(expression, truth, metadata), expression.get("exp"))}
+            has_own_folder = isinstance(masks, Folder) and masks.only_id is None
+            warnings = (SECOND_HAND.format("Ref-YouTube-VOS"),) if has_own_folder else ()
+            units.append(
+                Unit(f"{video}/{name}", video, masks, frames, descriptions=described, warnings=warnings)
+            )
+        return units
+
+    def groups_for(self, expression: Expression, truth: TruthListing, metadata: Metadata) -> tuple[str, ...]:
+        """The groups that an expression is in."""
+        return ()
+
+    def is_object(self, seen: Sightings) -> bool:
+        return True
+
+    def figures(self, values: FrameValues) -> Mapping[str, Statistics | float]:
+        return {name: Statistics(mean(each), values=tuple(each)) for name, each in values.scores.items()}
+
+    def export(
+        self, summary: Summary, objects: Sequence[ObjectResult], set_name: str | None
+    ) -> dict[str, str]:
+        means = {name: summary.means.get(name) for name in self.columns}
+        overall = {name: None if each is None else percent(each) for name, each in means.items()}
+        rows = {row_name(each): [each.j.mean, each.f.mean] for each in objects}
+        return {"mevis_valu.json": json.dumps(overall, indent=4), "mevis_test.json": json.dumps(rows)}
+
+
+def row_name(result: ObjectResult) -> str:
+    """An expression's name in the benchmarks' files: its video and its id, joined by `_`."""
+    return "_".join(result.sequence.rsplit("/", 1))
+
+
+def percent(value: float) -> float:
+    """A score in percent with two decimals, rounded as NumPy does."""
+    return round(100 * (100 * value)) / 100
+
+
+def _masks(
+    video: str, entry: _Video, truth: TruthListing, metadata: Metadata
+) -> Iterator[tuple[str, Folder | RunLengths]]:
+    """Each expression's id, and where its ground truth is."""
+    expressions, mask_dict = entry["expressions"], truth.inside(_MASK_DICT)
+    size = (entry["height"], entry["width"]) if "height" in entry and "width" in entry else None
+    keys = {name: tuple(map(str, each["anno_id"])) for name, each in expressions.items() if "anno_id" in each}
+    label_maps = truth.inside(f"Annotations/{video}")
+    if mask_dict and not keys and not label_maps:
+        # VISA numbers the expressions of all videos through, with both sorted as text.
+        first = sum(
+            len(metadata.entry(each, _Video)["expressions"]) for each in metadata.videos if each < video
+        )
+        keys = {name: (str(key),) for key, name in enumerate(sorted(expressions), first)}
+    keys_of_video = tuple(key for each in keys.values() for key in each)
+    for name, expression in expressions.items():
+        if mask_dict and name in keys:
+            yield name, RunLengths(mask_dict, keys[name], keys_of_video, size)
+        elif own := truth.inside(f"Annotations/{video}/{name}"):
+            yield name, Folder(own)
+        elif label_maps and isinstance(object_id := expression.get("obj_id"), str | int):
+            yield name, Folder(label_maps, only_id=metadata.number(object_id))
+        else:
+            raise metadata.fault(
+                f"its expression {name} has no masks in {_MASK_DICT} or Annotations; "
+                "a split with secret masks cannot be scored, and a pickle is never opened"
+            )
+
+
+def _reasonvos_units(video: str, truth: TruthListing, metadata: Metadata) -> list[Unit]:
+    entry, units = metadata.entry(video, _ReasonVosVideo), []
+    for each in entry["expressions"]:
+        key = f"{entry['source']}_{video}_{each['obj_id']}"
+        if not (folder := truth.inside(f"Annotations/{key}")):
+            raise metadata.fault(f"its object {each['obj_id']} has no masks in Annotations/{key}")
+        described = Description(text=each["exp_text"])
+        units.append(Unit(f"{key}/{each['exp_id']}", video, Folder(folder), descriptions={1: described}))
+    return units
+
+
+REFERRING = Referring(
+    "referring", metadata_names=("meta_expressions_challenge.json", "meta_expressions.json", "*.json")
+)
