@@ -22,6 +22,10 @@ class FileListing(TruthListing):
     image_set: ImageSet | None = None
     may_be_binary: bool = True
 
+    @property
+    def is_in_memory(self) -> bool:
+        return self.dataset.tree is None
+
     def is_below(self, folder_name: str | None) -> bool:
         return any(name_of(home) == folder_name for home in self.dataset.homes)
 

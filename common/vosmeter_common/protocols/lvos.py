@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TypedDict
 
-from vosmeter_common.errors import Reason, refusal
 from vosmeter_common.limits import MAX_FRAMES
 from vosmeter_common.protocols.base import FrameValues
 from vosmeter_common.protocols.exports import davis_tables, row_name
@@ -14,6 +13,7 @@ from vosmeter_common.protocols.seen_unseen import (
     UNSEEN,
     SeenAndUnseen,
     unit_of_objects,
+    unit_without_metadata,
 )
 from vosmeter_common.protocols.units import Description, Metadata, TruthListing, Unit
 from vosmeter_common.scores import ObjectResult, Statistics, Summary, mean
@@ -46,9 +46,13 @@ class Lvos(SeenAndUnseen):
     def reads(self, metadata: Metadata) -> bool:
         return metadata.has_entries_with("objects", "frame_range")
 
+    def detect(self, truth: TruthListing) -> str | None:
+        by_names = not truth.metadata and truth.is_named("[0-9A-Za-z]{8}", r"0000000[16]\.png")
+        return "the truth's folders and frames are named as LVOS's are" if by_names else super().detect(truth)
+
     def units(self, video: str, truth: TruthListing, metadata: Metadata | None) -> Iterable[Unit]:
         if metadata is None:
-            raise refusal(Reason.BAD_METADATA, "there is no valid_meta.json beside its Annotations")
+            return [unit_without_metadata(video, truth, "valid_meta.json")]
         own_list = truth.lines("unseen_videos.txt")
         groups = self.groups_of(video) if own_list is None else (UNSEEN if video in own_list else SEEN,)
         objects = metadata.entry(video, _Video)["objects"]

@@ -58,6 +58,13 @@ class Referring(Protocol):
     def reads(self, metadata: Metadata) -> bool:
         return bool(metadata.samples("expressions"))
 
+    def detect(self, truth: TruthListing) -> str | None:
+        # MeViS and Ref-YouTube-VOS name videos so, and number expressions from 0, where SA-V writes 000.
+        is_named_so = truth.is_named("[0-9a-f]{10,12}", r"[0-9]{5}\.png")
+        if is_named_so and any("0" in truth.folders_of(video) for video in truth.videos):
+            return super().detect(truth) or "the truth has a folder for each expression"
+        return super().detect(truth)
+
     def units(self, video: str, truth: TruthListing, metadata: Metadata | None) -> Iterable[Unit]:
         if metadata is None:
             folders = truth.folders_of(video).items()

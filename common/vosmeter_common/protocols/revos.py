@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 
-from vosmeter_common.protocols.base import Means, empty_group_notes, mean_of_groups
+from vosmeter_common.protocols.base import Means, Protocol, empty_group_notes, mean_of_groups
 from vosmeter_common.protocols.referring import Expression, Referring, percent, row_name
 from vosmeter_common.protocols.units import Metadata, TruthListing
 from vosmeter_common.scores import ObjectResult, Summary, mean_of
@@ -18,6 +18,9 @@ class Revos(Referring):
 
     def reads(self, metadata: Metadata) -> bool:
         return metadata.has_entries_with("expressions", "type_id")
+
+    def detect(self, truth: TruthListing) -> str | None:
+        return Protocol.detect(self, truth)  # only the metadata has the types
 
     def groups_for(self, expression: Expression, truth: TruthListing, metadata: Metadata) -> tuple[str, ...]:
         if expression.get("type_id") not in range(3):

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from vosmeter_common.errors import Reason, refusal
 from vosmeter_common.protocols.base import Means, Protocol, Sightings, empty_group_notes, mean_of_groups
-from vosmeter_common.protocols.units import Description, Metadata, Unit
+from vosmeter_common.protocols.units import Description, Metadata, TruthListing, Unit
 from vosmeter_common.scores import Summary
 
 SEEN, UNSEEN = GROUPS = "seen", "unseen"
@@ -32,6 +32,14 @@ class SeenAndUnseen(Protocol):
     def notes(self, summary: Summary) -> list[str]:
         weights = ["Overall figures give the seen and the unseen objects equal weight."]
         return [*(empty_group_notes(summary, GROUPS) or weights), *super().notes(summary)]
+
+
+def unit_without_metadata(video: str, truth: TruthListing, file_name: str) -> Unit:
+    """A video in memory, whose objects have all its frames. Files are refused, since theirs may not."""
+    if not truth.is_in_memory:
+        cause = f"{file_name} gives each object's frames, and is not beside Annotations"
+        raise refusal(Reason.BAD_METADATA, cause)
+    return Unit(video, video)
 
 
 def unit_of_objects(

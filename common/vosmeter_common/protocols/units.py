@@ -75,6 +75,17 @@ class TruthListing:
     """The sequences that have a folder of masks."""
     image_set: ImageSet | None = None
 
+    @property
+    def is_in_memory(self) -> bool:
+        """Whether it is arrays, which come without metadata."""
+        return False
+
+    def is_named(self, video_pattern: str, file_pattern: str) -> bool:
+        """Whether most videos, and their first mask files, have names that match these regular expressions."""
+        fitting = [each for each in self.videos if re.fullmatch(video_pattern, each)]
+        count = sum(bool(re.fullmatch(file_pattern, self.first_file(each))) for each in fitting)
+        return 2 * count > len(self.videos)
+
     def is_below(self, folder_name: str | None) -> bool:
         """Whether the videos are in a folder of this name, or just below one."""
         return False

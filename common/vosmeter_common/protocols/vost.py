@@ -1,6 +1,5 @@
 """VOST, whose objects are cut, torn and moulded. It ranks by J alone."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -14,12 +13,8 @@ class Vost(Protocol):
     """Adds J_last, the paper's J_tr: J over the last quarter of the frames."""
 
     def detect(self, truth: TruthListing) -> str | None:
-        def is_named_so(video: str) -> bool:
-            # A number, a verb and a noun, as in 555_tear_aluminium_foil/frame00012.png.
-            has_name = re.fullmatch(r"\d+_[a-z]+_.+", video)
-            return bool(has_name and re.fullmatch(r"frame\d+\.\w+", truth.first_file(video)))
-
-        is_vost = 2 * sum(map(is_named_so, truth.videos)) > len(truth.videos)
+        # A number, a verb and a noun, as in 555_tear_aluminium_foil/frame00012.png.
+        is_vost = truth.is_named(r"\d+_[a-z]+_.+", r"frame\d+\.\w+")
         return "the truth's folders and frames are named as VOST's are" if is_vost else None
 
     def figures(self, values: FrameValues) -> Mapping[str, Statistics | float]:

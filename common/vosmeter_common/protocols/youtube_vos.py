@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TypedDict
 
-from vosmeter_common.errors import Reason, refusal
 from vosmeter_common.protocols.base import SECOND_HAND, FrameRules, Means, mean_of_groups
 from vosmeter_common.protocols.exports import object_table, scores_text
 from vosmeter_common.protocols.seen_unseen import (
@@ -12,6 +11,7 @@ from vosmeter_common.protocols.seen_unseen import (
     UNSEEN,
     SeenAndUnseen,
     unit_of_objects,
+    unit_without_metadata,
 )
 from vosmeter_common.protocols.units import Description, Metadata, TruthListing, Unit
 from vosmeter_common.scores import ObjectResult, Summary
@@ -43,9 +43,17 @@ class YouTubeVos(SeenAndUnseen):
     def reads(self, metadata: Metadata) -> bool:
         return metadata.has_entries_with("objects", "frames")
 
+    def detect(self, truth: TruthListing) -> str | None:
+        by_names = not truth.metadata and truth.is_named("[0-9a-f]{10}", r"[0-9]{4}[05]\.png")
+        return (
+            "the truth's folders and frames are named as YouTube-VOS's are"
+            if by_names
+            else super().detect(truth)
+        )
+
     def units(self, video: str, truth: TruthListing, metadata: Metadata | None) -> Iterable[Unit]:
         if metadata is None:
-            raise refusal(Reason.BAD_METADATA, "there is no meta.json beside its Annotations")
+            return [unit_without_metadata(video, truth, "meta.json")]
         own_list = truth.lines(_SEEN_LIST)
         seen = own_list or _SEEN_CATEGORIES.split()
         frames, descriptions, warnings = {}, {}, []
