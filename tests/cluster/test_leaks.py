@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import json
 import re
 from concurrent.futures import ThreadPoolExecutor
 
@@ -49,13 +50,28 @@ def per_object(folder, frames, late):
     return folder
 
 
+def list_objects(folder, sequences, side):
+    """YouTube-VOS's metadata, with other categories and frames on each side."""
+    videos = {}
+    for name, masks in sequences.items():
+        ids = np.unique(masks[(masks > 0) & (masks < 255)]).tolist() or [1]
+        own = {"category": ["dog", "kite"][side], "frames": list(range(COUNT))}
+        videos[name] = {
+            "objects": {each: own | {"frames": own["frames"][side * (each > 3) :]} for each in ids}
+        }
+        videos[name]["objects"][ids[0]] = own
+    (folder / "meta.json").write_text(json.dumps({"videos": videos}))
+
+
 def hosting(folder, side, tokens):
     datasets = {
         "objects": {"path": per_object(folder / "objects", boxes(side, COUNT), 2 * side), "protocol": "sav"}
     }
-    for protocol in PROTOCOLS:
+    for protocol in sorted(PROTOCOLS.keys() - {"lvos"}):  # which differs from youtube-vos only at the release
         for kind, sides in truths(protocol).items():
             path = write(folder / protocol / kind, sides[side])
+            if protocol == "youtube-vos":
+                list_objects(path, sides[side], side)
             prompts = {"prompts": "first-frame"} if kind == "prompted" else {}
             datasets[f"{protocol}/{kind}"] = {"path": path, "protocol": protocol, **prompts}
     hidden = {name: each | {"hidden": True, "public_leaderboard": True} for name, each in datasets.items()}

@@ -81,7 +81,7 @@ class TruthListing:
         return False
 
     def is_named(self, video_pattern: str, file_pattern: str) -> bool:
-        """Whether most videos, and their first mask files, have names that match these regular expressions."""
+        """Whether the names of most videos, and of their first files, match these regular expressions."""
         fitting = [each for each in self.videos if re.fullmatch(video_pattern, each)]
         count = sum(bool(re.fullmatch(file_pattern, self.first_file(each))) for each in fitting)
         return 2 * count > len(self.videos)
