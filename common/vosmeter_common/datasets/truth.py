@@ -74,7 +74,7 @@ class Truth:
             frames=files.frames,
             objects=unit.objects,
             object_frames=unit.object_frames or files.object_frames,
-            video=unit.video,
+            video=None if unit.video == name else unit.video,
             descriptions=unit.descriptions,
         )
 

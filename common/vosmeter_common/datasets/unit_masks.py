@@ -1,6 +1,6 @@
 """The ground truth masks of the units that a protocol names."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -126,14 +126,19 @@ class Union(SequenceFiles):
             if (count := len(self._masks_of(key))) != len(self._positions):
                 cause = f"the object {key} has {count} masks, but its video has {len(self._positions)} frames"
                 raise refusal(Reason.BAD_METADATA, cause, path=self.path)
+        if len(sizes := set(self._sizes(self._masks.keys))) > 1:
+            cause = f"its masks differ in size: {', '.join(f'{width}×{height}' for height, width in sizes)}"
+            raise refusal(Reason.BAD_METADATA, cause, path=self.path)
         return tuple(self._positions)
+
+    def _sizes(self, keys: Iterable[str]) -> Iterator[Size]:
+        return ((mask.height, mask.width) for key in keys for mask in self._masks_of(key) if mask)
 
     @cached_property
     def _empty(self) -> CocoRle:
         from vosmeter_common.masks.coco import empty_mask
 
-        keys = *self._masks.keys, *self._masks.keys_of_video
-        sizes = ((mask.height, mask.width) for key in keys for mask in self._masks_of(key) if mask)
+        sizes = self._sizes((*self._masks.keys, *self._masks.keys_of_video))
         if not (size := next(sizes, None) or self._masks.size or self._other_size()):
             cause = "the video has no mask and no picture that would give its size; add its JPEGImages"
             raise refusal(Reason.NOTHING_TO_SCORE, cause, path=self.path)

@@ -125,6 +125,10 @@ class Protocol:
         """What is scored of one video."""
         return [Unit(video, video)]
 
+    def video_of(self, sequence: str) -> str:
+        """The video that a sequence is on, if it was not given."""
+        return sequence
+
     def groups_of(self, sequence: str) -> tuple[str, ...]:
         """The groups of a sequence's objects, for those that were given none."""
         return ()

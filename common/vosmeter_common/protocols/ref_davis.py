@@ -21,10 +21,15 @@ class RefDavis(Protocol):
         return "the prediction has a folder for each annotator" if has_annotators else None
 
     def units(self, video: str, truth: TruthListing, metadata: Metadata | None) -> Iterable[Unit]:
+        if truth.is_in_memory and (self.groups_of(video) or not truth.predicted_folders):
+            return [Unit(video, video)]  # arrays that pair up by name
         if truth.is_below("Annotations") and truth.find("Annotations/480p", "Annotations/Full-Resolution"):
             cause = f"these are the semi-supervised masks, but Ref-DAVIS17 uses DAVIS's {self.annotations}"
             raise refusal(Reason.BAD_LAYOUT, cause)
         return [Unit(f"{annotator}/{video}", video) for annotator in _ANNOTATORS]
+
+    def video_of(self, sequence: str) -> str:
+        return sequence.partition("/")[2] if self.groups_of(sequence) else sequence
 
     def groups_of(self, sequence: str) -> tuple[str, ...]:
         return tuple(name for name in _ANNOTATORS if sequence.startswith(f"{name}/"))
@@ -41,7 +46,7 @@ class RefDavis(Protocol):
         files: dict[str, str] = {}
         for annotator, own in summary.groups.items():
             members = [each for each in objects if annotator in each.groups]
-            rows = [replace(each, sequence=each.sequence.partition("/")[2]) for each in members]
+            rows = [replace(each, sequence=self.video_of(each.sequence)) for each in members]
             overall = {"J&F-Mean": own.j_and_f} | statistics_columns(own, ("J", "F"))
             tables = davis_tables(overall, rows, ("J", "F"), set_name, decimals=5)
             files |= {f"{annotator}/{name}": text for name, text in tables.items()}

@@ -84,6 +84,9 @@ class Referring(Protocol):
             )
         return units
 
+    def video_of(self, sequence: str) -> str:
+        return sequence.rpartition("/")[0] or sequence
+
     def groups_for(self, expression: Expression, truth: TruthListing, metadata: Metadata) -> tuple[str, ...]:
         """The groups that an expression is in."""
         return ()

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from vosmeter_common.masks.meaning import PixelMeaning
-from vosmeter_common.protocols import protocol_named
+from vosmeter_common.protocols import DEFAULT_PROTOCOL, protocol_named
 from vosmeter_common.scores import ObjectResult, Scored, Statistics, mean_over
 
 
@@ -47,7 +47,7 @@ class SequenceResult(Scored):
     warnings: tuple[str, ...] = ()
     events: tuple[FlickerEvent, ...] = ()
     video: str = field(default="", repr=False)
-    """The video that it is on, which several expressions may share. By default its own name."""
+    """The video that it is on, which several expressions may share."""
     meaning: PixelMeaning | None = field(default=None, repr=False, compare=False)
     """How its masks were read. None on a hidden data set, and in results of the first release."""
     measures: Mapping[str, Statistics] = field(init=False)
@@ -57,7 +57,8 @@ class SequenceResult(Scored):
         summary = mean_over(self.objects)
         object.__setattr__(self, "measures", summary.measures)
         object.__setattr__(self, "figures", summary.figures)
-        object.__setattr__(self, "video", self.video or self.name)
-        if self.objects and (groups := protocol_named(self.protocol).groups_of(self.name)):
+        protocol = protocol_named(self.protocol or DEFAULT_PROTOCOL)
+        object.__setattr__(self, "video", self.video or protocol.video_of(self.name))
+        if groups := protocol.groups_of(self.name):
             grouped = tuple(each if each.groups else replace(each, groups=groups) for each in self.objects)
             object.__setattr__(self, "objects", grouped)

@@ -72,6 +72,8 @@ class LabelInterpreter:
     @property
     def meaning(self) -> PixelMeaning:
         """The meaning by all frames so far, where `kind` goes by the first."""
+        if self.kind is None:  # the truth is there, but every frame of it is empty
+            return self._best_meaning(TruthKind.ONE_OBJECT)
         return self._best_meaning(self.kind if self._of_truth or self.kind is TruthKind.ABSENT else None)
 
     def ids(self, side: Side) -> set[int]:

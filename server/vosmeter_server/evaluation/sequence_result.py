@@ -66,7 +66,7 @@ def sequence_result(
         warnings=(*warnings, *interpreter.warnings()),
         meaning=interpreter.meaning,
         events=tuple(events),
-        video=config.video or config.name,
+        video=config.video or "",
     )
 
 
