@@ -13,6 +13,7 @@ RUN /opt/uv/bin/uv build --wheel --out-dir dist \
 
 FROM python:3.11-slim-bookworm
 COPY --from=build /opt/vosmeter /opt/vosmeter
+COPY deploy/entrypoint.sh /opt/vosmeter/entrypoint.sh
 RUN install -d -o 10001 -g 10001 /var/lib/vosmeter
 ENV PATH=/opt/vosmeter/bin:$PATH \
     VOSMETER_LISTEN=0.0.0.0:50051 \
@@ -24,5 +25,5 @@ USER 10001:10001
 EXPOSE 50051 9464
 HEALTHCHECK --interval=15s --timeout=10s --start-period=180s \
     CMD ["vosmeter", "health", "--server", "127.0.0.1:50051"]
-ENTRYPOINT ["vosmeter"]
+ENTRYPOINT ["sh", "/opt/vosmeter/entrypoint.sh"]
 CMD ["serve"]

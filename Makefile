@@ -56,6 +56,13 @@ wheels: .venv/dev
 	rm -rf dist
 	for platform in $(PLATFORMS); do VOSMETER_PLATFORM=$$platform $(BIN)/python -m hatchling build -t wheel || exit; done
 
+test-platforms: wheels
+	for platform in linux arm windows; do tests/platforms/set_up.sh $$platform || exit; done
+	$(BIN)/pytest tests/platforms/check_wheels.py $(ARGS)
+
+test-image:
+	tests/platforms/check_image.sh
+
 # As users have it: from the wheel, with no Numba. The benchmarks take their servers from the tests' helpers.
 bench: .venv/dev .venv-rival/ready
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-bench

@@ -48,9 +48,9 @@ class Stage:
         output_of("bwrap", *command, env=network | self.env)
 
     @contextlib.contextmanager
-    def started(self, log, *options):
+    def started(self, log, *options, command=None):
         """As process 1, with a read-only root and a network of its own. `options` go to bubblewrap."""
-        command = [*json.loads(self.metadata["ENTRYPOINT"]), *json.loads(self.metadata["CMD"])]
+        command = [*json.loads(self.metadata["ENTRYPOINT"]), *(command or json.loads(self.metadata["CMD"]))]
         isolation = (
             "--remount-ro",
             "/",

@@ -9,6 +9,7 @@ from importlib.metadata import requires
 from pathlib import Path
 
 import pytest
+import yaml
 from packaging.requirements import Requirement
 
 import vosmeter
@@ -72,10 +73,29 @@ def test_it_scores_without_root_and_with_nothing_writable_and_stops_on_sigterm(i
         assert writable.stdout == ""
         assert scores(container, "eval", "/data/truth", "/data/prediction") == expected(image)
         assert container.exec("python", "-c", "import cv2, psycopg").returncode == 0
+        assert "No module" in container.exec("python", "-c", "import llvmlite").stderr
         os.kill(container.pid, signal.SIGTERM)
         assert container.process.wait(30) == 0
     messages = [json.loads(line)["message"] for line in log.read_text().splitlines()]
     assert (messages[0], messages[-1]) == ("serving", "stopped")
+
+
+@only_in_ci
+def test_codabench_can_give_its_command_and_keep_the_entry_point(image, tmp_path):
+    recipe, output = (
+        shutil.copytree(ROOT / "examples/codabench", image.path("/app/program")),
+        tmp_path / "output",
+    )
+    shutil.copytree(image.path("/data/truth"), image.path("/app/input/ref"))
+    shutil.copytree(image.path("/data/prediction"), image.path("/app/input/res"))
+    output.mkdir()
+    output.chmod(0o777)
+    command = yaml.safe_load((recipe / "metadata.yaml").read_text())["command"].split()
+    with image.started(
+        log := tmp_path / "log", "--bind", output, "/app/output", command=command
+    ) as container:
+        assert container.process.wait(60) == 0, log.read_text()
+    assert "GlobalMean" in (output / "scores.txt").read_text()
 
 
 @only_in_ci

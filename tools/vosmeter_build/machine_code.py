@@ -1,6 +1,7 @@
 """Optimises a kernel's IR for one processor, and links object files into a shared library."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -15,7 +16,7 @@ llvm.initialize_all_asmprinters()
 # LLVM's name for each build's processor, and features beside its own.
 _PROCESSORS = {"armv8": ("generic", "+neon"), "x86-64-v4": ("x86-64-v4", "-prefer-256-bit")}
 # Functions such as `exp` and `atan2` round differently in each system's library, so no kernel may call them.
-_INEXACT = ("llvm.exp", "llvm.log", "llvm.pow.", "llvm.sin", "llvm.cos", "llvm.tan", "llvm.fmuladd")
+_INEXACT = re.compile(r"llvm\.(exp|log|pow|a?sin|a?cos|a?tan)(h|2|10)?\.")
 _ALLOWED = ("llvm.", "malloc", "calloc", "free", "ceil", "floor")
 
 
@@ -34,7 +35,7 @@ def object_file(bitcode: bytes, platform: Platform, build: str) -> bytes:
         builder = llvm.create_pass_builder(machine, tuning)
         builder.getModulePassManager().run(module, builder)
     needed = [each.name for each in (*module.functions, *module.global_variables) if each.is_declaration]
-    if refused := [name for name in needed if name.startswith(_INEXACT) or not name.startswith(_ALLOWED)]:
+    if refused := [name for name in needed if _INEXACT.match(name) or not name.startswith(_ALLOWED)]:
         raise TypeError(
             f"a kernel needs {', '.join(refused)}, which the library lacks. "
             "vosmeter_common/native/__init__.py says what kernels may use."
