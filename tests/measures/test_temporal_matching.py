@@ -10,8 +10,8 @@ from tests.support import reference_temporal as reference
 from tests.support.masks import cases, drawn, runs_of
 from vosmeter_common.native import Float32Table, Int32Table, kernel
 from vosmeter_server.measures.temporal import Undefined, describe, instability
-from vosmeter_server.measures.temporal.costs import DISAGREEMENT, UNIT, claim, compute, new_matrix
-from vosmeter_server.measures.temporal.paths import UNBOUNDED, cheapest_path
+from vosmeter_server.measures.temporal.costs import DISAGREEMENT, UNIT, compute, new_matrix, slot_of
+from vosmeter_server.measures.temporal.paths import cheapest_path, dropped_bits
 
 
 def _costs_and_path(
@@ -28,8 +28,8 @@ def _costs_and_path(
     for index in range(len(found)):
         path[index, 0], path[index, 1] = found[index, 0], found[index, 1]
     for row in range(len(earlier)):
-        slot, first, end = claim(matrix, row, np.int64(0), len(later))
-        compute(matrix, row, slot, first, end)
+        slot = slot_of(matrix, row)
+        compute(matrix, row, slot, np.int64(0), len(later))
         for column in range(len(later)):
             costs[row, column] = matrix.kept[slot, column]
     return len(found)
@@ -39,7 +39,8 @@ def _costs_and_path(
 compiled = functools.cache(kernel)
 
 
-def costs_and_path(earlier, later, top=0, left=0, bound=UNBOUNDED):
+def costs_and_path(earlier, later, top=0, left=0, bound=None):
+    bound = (earlier.samples + later.samples) * UNIT if bound is None else bound
     costs = np.empty((earlier.samples, later.samples), np.int32)
     path = np.empty((sum(costs.shape), 2), np.int32)
     count = compiled(_costs_and_path)(earlier.histograms, later.histograms, top, left, bound, costs, path)
@@ -84,10 +85,10 @@ def test_t_is_that_of_the_whole_matrix(seed):
 
 
 def assert_exact_at_any_bound(earlier, later, top, left):
-    costs, unpruned = costs_and_path(earlier, later, top, left)
-    assert unpruned == reference.cheapest_path(costs, top, left)
-    least = sum(int(costs[cell]) for cell in unpruned)
-    for bound in (least, least * 3 // 2):
+    costs, _ = costs_and_path(earlier, later)
+    least = sum(int(costs[cell]) for cell in reference.cheapest_path(costs, top, left))
+    for bound in (least, least * 3 // 2, sum(costs.shape) * UNIT):
+        unpruned = reference.cheapest_path(costs >> dropped_bits(bound), top, left)
         assert costs_and_path(earlier, later, top, left, bound)[1] == unpruned
 
 

@@ -1,7 +1,7 @@
 """Compiles a kernel with Numba, as far as LLVM IR that suits every target."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, get_args, get_origin
 
 import llvmlite.binding as llvm
 import numba
@@ -10,12 +10,13 @@ from llvmlite import ir
 from numba import types
 from numba.extending import register_jitable
 
+from vosmeter_build import vectors  # noqa: F401 (it teaches Numba `lanes`)
 from vosmeter_build.fingerprint import with_helpers
 from vosmeter_build.instructions import WORD, define
 from vosmeter_build.runtime import runtime_module
 from vosmeter_common.native.arrays import Layout
 from vosmeter_common.native.kernels import Parameter, kernel
-from vosmeter_common.native.lanes import Floats, Lanes
+from vosmeter_common.native.lanes import Floats, Ints, Lanes
 
 # Numba would optimise each helper anew in each of its callers, and for this machine's processor.
 numba.config.OPT = numba.config._OptLevel(0)
@@ -23,7 +24,7 @@ numba.config.OPT = numba.config._OptLevel(0)
 # The words of NumPy's C struct of an array, counted from the end of the object's header.
 _DATA, _SHAPE = 0, 2
 _MAKERS = {"empty", "zeros", "full", "ones", "copy"}
-_SCALARS = (None, bool, int, float, np.float32, np.uint64, Lanes, Floats)
+_SCALARS = (None, bool, int, float, np.float32, np.uint64, Lanes, Floats, Ints)
 _registered: set[Callable[..., Any]] = set()
 
 
@@ -74,9 +75,14 @@ def _of_words(function: Callable[..., Any], parameters: list[Parameter]) -> Any:
 def _needs_runtime(function: Callable[..., Any]) -> bool:
     """Whether it may come to own an array. The others need count no references."""
     return any(
-        _MAKERS.intersection(each.__code__.co_names) or each.__annotations__["return"] not in _SCALARS
+        _MAKERS.intersection(each.__code__.co_names) or not _is_plain(each.__annotations__["return"])
         for each in with_helpers(function)
     )
+
+
+def _is_plain(result: object) -> bool:
+    """Whether a result's type holds no array."""
+    return all(map(_is_plain, get_args(result))) if get_origin(result) is tuple else result in _SCALARS
 
 
 def compile_kernel(compiled: kernel[...]) -> bytes:

@@ -19,7 +19,7 @@ Function = Callable[..., Any]
 ROOT = Path(__file__).resolve().parents[2]
 _TOOLCHAIN = (
     *(Path(__file__).with_name(f"{name}.py") for name in ("compiler", "instructions", "machine_code")),
-    *(Path(__file__).with_name(f"{name}.py") for name in ("runtime", "targets")),
+    *(Path(__file__).with_name(f"{name}.py") for name in ("runtime", "targets", "vectors")),
     Path(native.__file__).with_name("lanes.py"),
 )
 

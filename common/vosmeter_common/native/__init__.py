@@ -23,19 +23,7 @@ from vosmeter_common.native.arrays import (
 from vosmeter_common.native.bits import byte_changes, leading_zeros, popcount, trailing_zeros, word_at
 from vosmeter_common.native.foreign import call_c
 from vosmeter_common.native.kernels import Call, helper, kernel, load_kernels
-from vosmeter_common.native.lanes import (
-    LANES,
-    Floats,
-    Lanes,
-    bits_in,
-    floats_at,
-    floats_of,
-    lanes_at,
-    larger_of,
-    no_lanes,
-    sum_of,
-    union_of,
-)
+from vosmeter_common.native.lanes import LANES, Lanes, bits_in, lanes_at, no_lanes, union_of
 from vosmeter_common.native.steps import Steps, alone, together
 
 __all__ = [
@@ -46,7 +34,6 @@ __all__ = [
     "Float32s",
     "Float64Table",
     "Float64s",
-    "Floats",
     "Int32Table",
     "Int32s",
     "Int64Table",
@@ -60,17 +47,13 @@ __all__ = [
     "bits_in",
     "byte_changes",
     "call_c",
-    "floats_at",
-    "floats_of",
     "helper",
     "kernel",
     "lanes_at",
-    "larger_of",
     "leading_zeros",
     "load_kernels",
     "no_lanes",
     "popcount",
-    "sum_of",
     "together",
     "trailing_zeros",
     "union_of",

@@ -4,7 +4,7 @@ import numpy as np
 
 from vosmeter_common.native import Float32Table, Float64s, Int32Table, helper, kernel
 from vosmeter_server.measures.temporal.costs import DISAGREEMENT, UNIT, new_matrix, pair_cost
-from vosmeter_server.measures.temporal.paths import UNBOUNDED, cheapest_path, wrapped
+from vosmeter_server.measures.temporal.paths import cheapest_path, wrapped
 
 _SKETCH_STRIDE = 8  # the sketch is the matrix of every eighth sample
 _UNPAIRED = 2.0  # above every cost
@@ -88,7 +88,7 @@ def _match(earlier: Float32Table, later: Float32Table, mean: Float64s) -> int:
     top = left = 0
     for is_first in (True, False):
         sketch_top, sketch_left = _in_sketch(top, len(earlier)), _in_sketch(left, len(later))
-        guide = cheapest_path(sketch, sketch_top, sketch_left, UNBOUNDED)
+        guide = cheapest_path(sketch, sketch_top, sketch_left, (sketch.height + sketch.width) * UNIT)
         path = cheapest_path(matrix, top, left, _upper_bound(guide, earlier, later, top, left))
         if is_first:
             top, left = _after_cheapest_pair(path, earlier, later)
