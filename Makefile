@@ -3,9 +3,9 @@ BIN := .venv/bin
 STUBS_OUT ?= common
 OLDEST_PYTHON ?= 3.10
 NEWEST_PYTHON ?= 3.14
-PLATFORMS ?= linux-x86_64 linux-aarch64 win32-amd64 darwin-arm64
+PLATFORMS ?= linux-x86_64 linux-aarch64 win32-amd64 darwin-arm64 darwin-x86_64
 
-.PHONY: demo test test-oldest test-newest fuzz soak sam2 kernels wheels test-platforms test-image lint bench stubs check-stubs lock
+.PHONY: demo test test-oldest test-newest fuzz soak sam2 kernels wheel wheels test-platforms test-image lint bench stubs check-stubs lock
 
 demo: .venv/plain
 	$(BIN)/vosmeter demo
@@ -36,7 +36,7 @@ fuzz: .venv/dev
 	$(BIN)/python -m pip install --quiet atheris
 	for target in png png_forms runs coco_runs; do $(BIN)/python -m tests.fuzz $$target -runs=350000 $(ARGS) || exit; done
 	$(BIN)/python -m tests.fuzz messages -runs=10000 $(ARGS)
-	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest tests/measures/test_region_and_contour.py -k 'not remote'
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest tests/measures -k 'not remote'
 
 soak: .venv/dev
 	$(BIN)/python -m tests.soak $(ARGS)
@@ -52,6 +52,10 @@ lint: .venv/dev
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/buf lint protos
 
+wheel: .venv/dev
+	rm -rf dist
+	$(BIN)/python -m hatchling build -t wheel
+
 wheels: .venv/dev
 	rm -rf dist
 	for platform in $(PLATFORMS); do VOSMETER_PLATFORM=$$platform $(BIN)/python -m hatchling build -t wheel || exit; done
@@ -64,10 +68,9 @@ test-image:
 	tests/platforms/check_image.sh
 
 # As users have it: from the wheel, with no Numba. The benchmarks take their servers from the tests' helpers.
-bench: .venv/dev .venv-rival/ready
+bench: wheel .venv-rival/ready
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-bench
-	$(BIN)/python -m hatchling build -t wheel -d .venv-bench
-	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv-bench "$$(echo .venv-bench/*.whl)[vision]" pytest selenium
+	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv-bench "$$(echo dist/*.whl)[vision]" pytest selenium
 	.venv-bench/bin/python -m benchmarks --rival .venv-rival/bin/python $(ARGS)
 
 # Python's module names follow the import paths, so protoc sees a copy with the package's own.
@@ -96,7 +99,8 @@ lock: .venv/dev
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
-.venv/plain: pyproject.toml | $(BIN)/python
+# An install builds the kernels, and this one leaves no Numba behind to rebuild an edited one.
+.venv/plain: pyproject.toml $(shell grep -rl --include='*.py' vosmeter_common.native client common server tools) | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
 

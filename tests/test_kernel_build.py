@@ -7,6 +7,7 @@ import sys
 import numpy as np
 import pytest
 
+from tests.support.cli import strangers_folder
 from vosmeter_common.masks import coco, inflating
 
 HELPER = """
@@ -81,6 +82,11 @@ def test_a_kernel_is_built_once_for_each_state_of_its_code_and_constants(start, 
     assert run(factor=5).communicate()[0] == "0 15 True\n"
     assert run(body="return FACTOR + x").communicate()[0] == "2 5 True\n"
     assert run().communicate() == ("0 6 False\n", "")
+
+
+def test_a_build_runs_no_file_of_the_working_folder(start, tmp_path, monkeypatch):
+    monkeypatch.chdir(strangers_folder(tmp_path / "submission"))
+    assert start(VOSMETER_BUILD_DIR=str(tmp_path / "built")).communicate()[0] == "0 6 True\n"
 
 
 def test_an_array_is_freed_though_a_helper_that_makes_none_took_a_view_of_it(start, tmp_path):

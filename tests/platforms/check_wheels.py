@@ -48,7 +48,7 @@ def folders(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def three_sequences(folders):
-    return *folders, "--sequences", ",".join(sorted(os.listdir(folders[0]))[:3])
+    return *folders, "--sequences", ",".join(sorted(each.name for each in folders[0].iterdir())[:3])
 
 
 @pytest.mark.parametrize("build", X86_BUILDS)

@@ -44,6 +44,14 @@ PLATFORMS = {
         SUFFIXES["darwin"],
         ARM_BUILDS,
     ),
+    # Numba has no wheel for it, so this one can only be built elsewhere.
+    "darwin-x86_64": Platform(
+        "x86_64-apple-macosx11.0.0",
+        "-target x86_64-macos.11.0",
+        "macosx_11_0_x86_64",
+        SUFFIXES["darwin"],
+        X86_BUILDS,
+    ),
 }
 THIS_MACHINE = f"{sys.platform}-{platform.machine().lower()}"
 

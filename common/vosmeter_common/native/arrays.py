@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 
 
 class Layout(NamedTuple):
+    """What a kernel expects of an array, besides that it is C-contiguous."""
+
     dtype: str
     dimensions: int
 

@@ -6,14 +6,17 @@ from vosmeter_common.native.arrays import Bytes
 
 
 def popcount(word: np.uint64) -> int:
+    """How many bits are set."""
     return int(word).bit_count()
 
 
 def leading_zeros(word: np.uint64) -> int:
+    """How many bits lie above the highest set one; 64 for 0."""
     return 64 - int(word).bit_length()
 
 
 def trailing_zeros(word: np.uint64) -> int:
+    """How many bits lie below the lowest set one; 64 for 0."""
     return (int(word) & -int(word)).bit_length() - 1 if word else 64
 
 

@@ -5,6 +5,6 @@ from typing import SupportsInt
 
 
 def call_c(address: SupportsInt, *arguments: SupportsInt) -> int:
-    """With up to three pointers or integers. Of an `int` result only the low 32 bits count."""
+    """A C function's result, for up to three pointers or integers. Of an `int`, the low 32 bits count."""
     prototype = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * len(arguments))
     return int(prototype(int(address))(*map(int, arguments)))

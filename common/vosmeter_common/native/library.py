@@ -21,12 +21,17 @@ _BUILT = Path(__file__).with_name("built")
 _opened = functools.cache(ctypes.CDLL)
 
 
-@functools.cache
-def chosen_build() -> str:
-    """The widest build that this processor runs, or the one that `VOSMETER_KERNELS` names."""
+def usable_builds() -> list[str]:
+    """The builds that this processor runs, from narrow to wide."""
     core = "numpy.core" if np.__version__.startswith("1.") else "numpy._core"
     features = importlib.import_module(f"{core}._multiarray_umath").__cpu_features__
-    usable = [build for build, needs in (X86_BUILDS | ARM_BUILDS).items() if all(map(features.get, needs))]
+    return [build for build, needs in (X86_BUILDS | ARM_BUILDS).items() if all(map(features.get, needs))]
+
+
+@functools.cache
+def chosen_build() -> str:
+    """The widest usable build, or the one that `VOSMETER_KERNELS` names."""
+    usable = usable_builds()
     wanted = os.environ.get("VOSMETER_KERNELS") or usable[-1]
     if wanted not in usable:
         cause = f"VOSMETER_KERNELS is {wanted!r}, but this processor runs only {', '.join(usable)}"

@@ -20,6 +20,7 @@ Steps = Generator[Call, int, Result]
 
 
 def alone(steps: Steps[Result]) -> Result:
+    """The result of one job, whose calls are made one by one."""
     answer: Any = None
     try:
         while True:
@@ -29,7 +30,7 @@ def alone(steps: Steps[Result]) -> Result:
 
 
 def together(jobs: Iterable[Steps[Result]]) -> list[Result]:
-    """Takes every job to its next call, makes all those calls, and so on. Gives the jobs' results."""
+    """The jobs' results. It takes every job to its next call, makes all those calls, and so on."""
     steps = list(jobs)
     results: list[Any] = [None] * len(steps)
     answered: Iterable[tuple[int, Any]] = enumerate(results)
@@ -56,7 +57,7 @@ def _answers(calls: list[Call]) -> list[int]:
 
 @kernel
 def _run_all(calls: Bytes, returned: Int64s) -> int:
-    """The calls lie end to end. `returned` holds each one's length until it is made."""
+    """Makes the calls, whose words lie end to end. In `returned`, each one's answer replaces its length."""
     start = 0
     for index in range(len(returned)):
         words = calls[start:]

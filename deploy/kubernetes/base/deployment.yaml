@@ -58,7 +58,7 @@ spec:
             readOnlyRootFilesystem: true
             capabilities:
               drop: [ALL]
-          # Five minutes: the port opens after the kernels are compiled and hosted truth is checked.
+          # Five minutes: the port opens after hosted truth is checked.
           startupProbe:
             grpc:
               port: 50051

@@ -15,6 +15,8 @@ ALL, ONE = np.uint64(2**64 - 1), np.uint64(1)
 
 
 class Bitmap(NamedTuple):
+    """The words of an object's strips, and where in the frame they lie."""
+
     words: Words
     top: int
     bottom: int
@@ -27,17 +29,19 @@ class Bitmap(NamedTuple):
 
 @helper
 def stride_of(bitmap: Bitmap) -> int:
+    """How many words lie between a row of one strip and the same row of the next."""
     return bitmap.bottom - bitmap.top + bitmap.margin
 
 
 @helper
 def index_of(bitmap: Bitmap, strip: int, row: int) -> int:
+    """The index of the word for a strip and a row of the frame."""
     return bitmap.margin + (strip - bitmap.first_strip) * stride_of(bitmap) + row - bitmap.top
 
 
 @helper
 def painted(entry: Int32s, runs: Int32Table, reach: int) -> Bitmap:
-    """With room for the object's boundary above and to the left, and then an empty strip.
+    """An object's bitmap, with room for its boundary above and to the left, and then an empty strip.
 
     A tile that comes within `reach` rows of the object can be read that far up and down.
     """

@@ -55,7 +55,7 @@ def disk_of(radius: float, height: int) -> Int32Table:
 
 @helper
 def reach_of(radius: float) -> int:
-    """No offset of the disk goes further, across or down."""
+    """The furthest that an offset of the disk goes, across or down."""
     return math.ceil(radius)
 
 
@@ -163,4 +163,5 @@ def _covered(words: Words, index: int, offset: int, disk: Int32Table) -> Lanes:
 
 @helper
 def contour_accuracy(precision: float, recall: float) -> float:
+    """F: their harmonic mean, or 0 if both are 0."""
     return 2 * precision * recall / (precision + recall) if precision + recall else 0.0

@@ -11,7 +11,7 @@ EXTENT_COLUMNS = 4
 
 @helper
 def measure_extent(table: Int32Table, runs: Int32Table, height: int, width: int, extent: Float64s) -> None:
-    """Of all objects together. An empty frame has a box area of 0 and no centre."""
+    """Fills `extent` for all of a frame's objects together. An empty frame has an area of 0 and no centre."""
     top, bottom, left, right = height, 0, width, 0
     for index in range(len(table)):
         top, bottom = min(top, table[index, TOP]), max(bottom, table[index, BOTTOM])
@@ -28,7 +28,7 @@ def measure_extent(table: Int32Table, runs: Int32Table, height: int, width: int,
 
 
 def derived_attributes(extents: Float64Table, height: int, width: int) -> tuple[str, ...]:
-    """From the extents of a sequence's frames, in order."""
+    """The attributes that a sequence shows, from its frames' extents in order."""
     boxes = extents[extents[:, BOX_AREA] > 0, BOX_AREA]
     if not len(boxes):
         return ()

@@ -84,6 +84,13 @@ def _score_frame(
     scores: Float64Table,
     extent: Float64s,
 ) -> int:
+    """Fills `scores` with a row for each comparison of two objects, and `extent`; gives the number of rows.
+
+    Each mask comes as the table and the runs of its `Shapes`. An object is compared with the one of the same
+    id; with `all_pairs`, with nothing and with each that is near it. An absent object is an empty mask, and
+    two empty frames give no row. A `radius` of 0 leaves F as NaN. The plain references are `region` and
+    `contour` in tests/support/reference.py.
+    """
     measure_extent(truths, truth_runs, height, width, extent)
     pairs = _pairs(predicted, truths, radius, all_pairs, len(scores))
     absent = np.zeros(truths.shape[1], np.int32)

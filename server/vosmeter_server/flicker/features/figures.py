@@ -63,7 +63,11 @@ def survey_objects(
     pieces: Float32Table,
     piece_edges: Int32s,
 ) -> int:
-    """Object i's pieces are rows `piece_edges[i]` to `piece_edges[i + 1]`. Returns the count of all."""
+    """Fills `figures` with a row for each object of a frame, and lists its pieces; gives their number.
+
+    `table` and `runs` are the frame's `Shapes`. Pieces are islands and holes of at least `smallest_piece`
+    pixels. Those of object i are the rows of `pieces` from `piece_edges[i]` up to `piece_edges[i + 1]`.
+    """
     count = piece_edges[0] = 0
     for index in range(len(table)):
         entry, row = table[index], figures[index]

@@ -6,7 +6,10 @@ from vosmeter_common.native import Float64s, kernel
 
 
 def running_median(values: Float64s, reach: int) -> Float64s:
-    """Of the values up to `reach` places away, NaN left out; the lower of two middles, and 0 for none."""
+    """For each place, the median of the values up to `reach` places away, with NaN left out.
+
+    Of two middle values it takes the lower, and where there is no value it gives 0.
+    """
     medians = np.empty(len(values))
     _running_median(np.ascontiguousarray(values, np.float64), reach, medians)
     return medians
@@ -14,6 +17,7 @@ def running_median(values: Float64s, reach: int) -> Float64s:
 
 @kernel
 def _running_median(values: Float64s, reach: int, medians: Float64s) -> int:
+    """Fills `medians`, which is as long as `values`, by keeping the numbers within reach in sorted order."""
     window, count = np.empty(2 * reach + 1), 0
     for index in range(-reach, len(values)):
         if index > reach and not np.isnan(values[index - reach - 1]):

@@ -102,7 +102,12 @@ def compare_objects(
     toggles: Float32Table,
     toggle_ids: Int32s,
 ) -> int:
-    """A step for each object of the later frame, NaN if it is new. Returns the count of toggles."""
+    """Fills `steps` with how each object of the later frame has changed; gives the number of toggles.
+
+    Each frame comes as its `Shapes`' table and runs, and what `survey_objects` made of them. `earlier_rows`
+    gets each object's row in the earlier frame, or -1 for a new one, whose step is NaN. `toggles` gets the
+    islands and holes that came or went, and `toggle_ids` their objects' ids.
+    """
     own = count = 0
     for index in range(len(table)):
         while own < len(table_before) and table_before[own, ID] < table[index, ID]:

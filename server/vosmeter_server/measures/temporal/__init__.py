@@ -45,7 +45,10 @@ class Contour:
 
 
 def describe(runs: Int32Table) -> Contour | Undefined:
-    """`runs` holds (row, start, stop) in raster order, no two touching within a row. It may be empty."""
+    """An object's contour, or why it has none.
+
+    `runs` holds (row, start, stop) in raster order, no two touching within a row. It may be empty.
+    """
     # The guess is generous for all but wide, flat shapes, which pay for a second call.
     histograms = np.empty((min(2 * len(runs) + 512, MAX_SAMPLES), BINS), np.float32)
     samples = _describe(runs, histograms, _NO_POINTS)
@@ -77,7 +80,11 @@ def polygon(runs: Int32Table) -> Int32Table | None:
 
 @kernel
 def _describe(runs: Int32Table, histograms: Float32Table, points: Int32Table) -> int:
-    """Counts the samples. Fills in their histograms and the polygon's points, each if there is room."""
+    """The number of samples on one object's polygon; 0 if it has none.
+
+    `histograms`, of shape (samples, BINS), and `points`, of shape (corners, 2), are filled in if they have
+    room. The plain references are `polygon` and `shape_contexts` in tests/support/reference_temporal.py.
+    """
     outline = choose_polygon(trace_loops(runs), MAX_SAMPLES)
     if len(outline) <= len(points):
         for index in range(len(outline)):

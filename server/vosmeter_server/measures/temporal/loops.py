@@ -154,7 +154,7 @@ def _trace_from(
 
 @helper
 def trace_loops(runs: Int32Table) -> Traced:
-    """Loops through saddles come first, as they close. The plain ones follow, in raster order."""
+    """An object's loops: those through saddles as they close, and then the plain ones in raster order."""
     nodes, states = np.empty((4 * len(runs), 4), np.int32), np.empty(4 * len(runs), np.uint8)
     node_count = _find_nodes(runs, nodes, states)
     # Each run end gives at most two turns, and a loop has at least four turns and one repeat.

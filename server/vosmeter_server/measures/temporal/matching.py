@@ -75,6 +75,7 @@ def _mean_one_to_one(path: Int32Table, earlier: Float32Table, later: Float32Tabl
 
 
 def mean_matched_cost(earlier: Float32Table, later: Float32Table) -> float:
+    """The mean cost of the pairs, from 0 to 1, for two contours' shape contexts."""
     mean = np.empty(1)
     _match(earlier, later, mean)
     return float(mean[0])
@@ -82,7 +83,12 @@ def mean_matched_cost(earlier: Float32Table, later: Float32Table) -> float:
 
 @kernel
 def _match(earlier: Float32Table, later: Float32Table, mean: Float64s) -> int:
-    """Match once from the contours' starts, which are arbitrary, and again from the best pair found."""
+    """Writes the mean cost of the pairs of samples to `mean[0]`.
+
+    Each contour is a table of shape (samples, BINS) with at least two rows. They are matched once from their
+    starts, which are arbitrary, and again from the best pair found. The plain reference is `instability` in
+    tests/support/reference_temporal.py.
+    """
     matrix = new_matrix(earlier, later, 1)
     sketch = new_matrix(earlier, later, _SKETCH_STRIDE)
     top = left = 0

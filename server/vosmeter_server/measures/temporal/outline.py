@@ -83,6 +83,7 @@ def _steps(polygon: Float64Table, side: int) -> int:
 
 @helper
 def count_samples(polygon: Float64Table) -> int:
+    """How many samples `spread_samples` puts on a polygon; 0 for an empty one."""
     count = min(len(polygon), 1)
     for side in range(len(polygon) - 1):
         count += _steps(polygon, side)

@@ -93,7 +93,7 @@ def _centred(samples: Float64Table, scale: float) -> tuple[Float32Table, float]:
 def _mean_distance(points: Float32Table) -> float:
     """Each point has a sum of its own, so that no sum's order depends on the width of a vector register."""
     count = len(points[0])
-    sums = np.zeros(count, np.float32)
+    sums = np.zeros(count)
     for p in range(count):
         row, column = points[0, p], points[1, p]
         for q in range(p):
@@ -101,7 +101,7 @@ def _mean_distance(points: Float32Table) -> float:
             sums[q] += np.sqrt(down * down + across * across)
     total = 0.0
     for q in range(count):
-        total += float(sums[q])
+        total += sums[q]
     return 2 * total / (count * count)
 
 
