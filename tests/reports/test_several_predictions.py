@@ -9,6 +9,8 @@ from click.testing import CliRunner
 import vosmeter
 from vosmeter import cli
 from vosmeter.clips import Clip
+from vosmeter.files import truth_cache
+from vosmeter_common.masks import decoding, png
 from vosmeter_common.results.wording import headline_text
 
 ERRORS = {"step-10": 0.4, "step-20": 0.05, "step-30": 0.2}
@@ -41,6 +43,22 @@ def test_each_gets_its_own_files_and_a_row_with_the_best_marked(alone):
         if words[:1] and words[0] in ERRORS
     }
     assert rows == {name: "*" * (name == "step-20") + f"{each.j_and_f:.3f}" for name, each in alone.items()}
+
+
+@pytest.mark.parametrize(("room", "true_decodings"), [(2**20, 8), (0, 3 * 8)])
+def test_the_truth_is_decoded_once_as_far_as_there_is_room(alone, monkeypatch, room, true_decodings):
+    def decode_png(data, **options):
+        decoded.append(data)
+        return png.decode_png(data, **options)
+
+    decoded, true_files = [], {each.read_bytes() for each in Path("truth").rglob("*.png")}
+    monkeypatch.setattr(decoding, "decode_png", decode_png)
+    monkeypatch.setattr(truth_cache, "_MOST_BYTES", room)
+    done = run("eval", "truth", *MASKS, "--protocol", "davis2017", "--json", "-")
+    assert [each["objects"] for each in json.loads(done.stdout)] == [
+        r.to_dict()["objects"] for r in alone.values()
+    ]
+    assert sum(each in true_files for each in decoded) == true_decodings
 
 
 def test_one_json_file_holds_the_list_which_the_table_takes(alone):

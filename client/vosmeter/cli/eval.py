@@ -70,6 +70,7 @@ def command(
     from vosmeter.files.exports import check_exportable
     from vosmeter.files.inputs import open_inputs
     from vosmeter.files.scoring import score
+    from vosmeter.files.truth_cache import TruthCache
     from vosmeter_common.stream import checked_measures
 
     names, are_several = short_names([Path(each) for each in predictions]), len(predictions) > 1
@@ -82,16 +83,20 @@ def command(
             )
     output.check_outputs(names=names)
     checked_measures(measures)
-    results = {}
+    results, cache = {}, TruthCache()
     for name, prediction in zip(names, predictions, strict=True):
         try:
-            inputs = open_inputs(truth, prediction, protocol=protocol, set_name=set_name, sequences=sequences)
+            chosen, predicted = open_inputs(
+                truth, prediction, protocol=protocol, set_name=set_name, sequences=sequences
+            )
+            chosen = cache.shared(chosen) if are_several else chosen
             if csv_folder:
-                check_exportable(inputs[0].protocol, checked_measures(measures))
+                check_exportable(chosen.protocol, checked_measures(measures))
             with output.progress_bar(f"Scoring {printable(name)}" if are_several else "Scoring") as progress:
                 evaluation = score(
                     client,
-                    *inputs,
+                    chosen,
+                    predicted,
                     conversions,
                     measures=measures,
                     tolerance=tolerance,
@@ -103,6 +108,7 @@ def command(
                 raise
             click.secho(f"{printable(prediction)} could not be scored:", bold=True, err=True)
             print_problems(error.problems)
+            cache = TruthCache()  # a truth may have taken a frame's size from this prediction
             continue
         results[name] = evaluation.result
         own_json = json_path if output.NAME in (json_path or "") or not are_several else None

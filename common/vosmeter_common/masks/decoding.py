@@ -26,6 +26,7 @@ from vosmeter_common.masks.shapes import of_objects
 from vosmeter_common.masks.soft import looks_soft, not_labels
 from vosmeter_common.native import Steps, alone
 
+_MOST_KEPT_GROWTH = 10  # real masks take about twice their file's size as runs
 _LABEL_TYPES = {1: "u1", 2: "<u2", 4: "<i4"}
 
 
@@ -42,7 +43,18 @@ def decoding(masks: Masks, *, as_grey: bool = False) -> Steps[Decoded]:
 
 
 def _decode_mask(mask: Mask, as_grey: bool) -> Steps[Decoded]:
-    return decode_png(mask.data, as_grey=as_grey) if isinstance(mask, Png) else _decode_grid(mask)
+    if not isinstance(mask, Png):
+        return _decode_grid(mask)
+    if mask.decoded is None:
+        return decode_png(mask.data, as_grey=as_grey)
+    return _decode_once(mask.data, as_grey, mask.decoded)
+
+
+def _decode_once(data: bytes, as_grey: bool, kept: dict[bool, Decoded]) -> Steps[Decoded]:
+    decoded = kept.get(as_grey) or (yield from decode_png(data, as_grey=as_grey))
+    if decoded.shapes.nbytes <= _MOST_KEPT_GROWTH * len(data):
+        kept[as_grey] = decoded
+    return decoded
 
 
 def _decode_grid(mask: Runs | Raw | CocoRle) -> Steps[Decoded]:

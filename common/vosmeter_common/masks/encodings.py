@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from vosmeter_common.masks.decoded import Decoded
     from vosmeter_common.masks.shapes import Shapes
 
 
@@ -13,6 +14,8 @@ class Png:
     """The bytes of a PNG file."""
 
     data: bytes
+    decoded: "dict[bool, Decoded] | None" = field(default=None, compare=False, repr=False)
+    """Set for a file that several streams are sent. It keeps what decoding gave, by `as_grey`."""
 
     @property
     def nbytes(self) -> int:
