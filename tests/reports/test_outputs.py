@@ -9,6 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 import vosmeter
+from tests.protocols.layouts import youtube_vos
 from tests.support.cli import run_cli
 from vosmeter import cli
 from vosmeter.clips import Clip
@@ -36,6 +37,10 @@ def files():
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
+        ("report r.json --html r.json", "replace the input"),
+        ("report r.json --html truth/ant/00001.png", "a file of the input"),
+        ("compare r.json r.json --html link.json", "replace the input"),
+        ("render truth masks --out masks/ant/00001.png", "a file of the input masks"),
         ("compare r.json r.json --json r.json", "replace the input"),
         ("compare r.json r.json --json truth/../link.json", "replace the input"),
         ("compare r.json r.json --json twin.json", "replace the input"),
@@ -54,6 +59,28 @@ def test_a_path_that_would_lose_a_file_is_refused_before_the_work(line, cause):
     done = invoke(line)
     assert (done.exit_code, files()) == (2, before)
     assert cause in done.output and "J&F" not in done.output
+
+
+def test_metadata_beside_the_truth_is_an_input_too():
+    youtube_vos(Path("set"))
+    before = files()
+    done = invoke("eval set/truth/Annotations set/prediction --json set/truth/meta.json")
+    assert (done.exit_code, files()) == (2, before) and "replace the input" in done.output
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda: vosmeter.write_report("r.json", "link.json"),
+        lambda: vosmeter.write_report(vosmeter.Result.load("r.json"), "masks/ant/00001.png"),
+        lambda: vosmeter.render("truth", "masks", out="truth/ant/00001.png"),
+    ],
+)
+def test_the_python_api_writes_over_no_input_either(write):
+    before = files()
+    with pytest.raises(vosmeter.InvalidInputError, match="would replace"):
+        write()
+    assert files() == before
 
 
 def test_outputs_may_lie_in_an_inputs_folder_and_be_written_again():

@@ -61,6 +61,8 @@ def test_one_protocol_on_other_sequences_is_another_benchmark_but_other_truth_is
     both = [on("bear", set_name="val"), on("dog", set_name="test", left_out=("cat",))]
     header = benchmark_table({"a": both}, "csv", columns="J").splitlines()[0]
     assert header == 'method,davis2017 (val) J,"davis2017 (test, 1 of 2 sequences) J"'
+    both = [on("bear", truth="/data/DAVIS/Annotations"), on("dog", truth="/data/MOSE/Annotations")]
+    assert "davis2017 (DAVIS) J,davis2017 (MOSE) J" in benchmark_table({"a": both}, "csv", columns="J")
     edited = davis(0.5, truth="edited")
     with pytest.raises(vosmeter.InvalidInputError, match="a and b were scored on different truth"):
         benchmark_table({"a": davis(0.5), "b": edited})

@@ -9,8 +9,11 @@ import sys
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import vosmeter
+from tests.protocols import layouts
+from tests.protocols.layouts import LAYOUTS
 from tests.sdk.test_model_output import tensor_maker
 from tests.support.cli import run_cli
 from tests.support.programs import ROOT, output_of
@@ -55,6 +58,40 @@ def test_any_protocol_gives_the_result_of_evaluate(protocol):
     metric.update(list(PREDICTION[::-1]), list(TRUTH[::-1]), names=NAMES[::-1])
     expected = evaluated(protocol, measures="J,F", tolerance=2)
     assert metric.result() == expected and numbers(metric.compute()) == numbers(expected.all_means)
+
+
+@pytest.mark.parametrize("protocol", LAYOUTS)
+def test_a_benchmarks_files_give_its_groups_and_its_headline(protocol, tmp_path):
+    truth, prediction = LAYOUTS[protocol](tmp_path)
+    expected = vosmeter.evaluate(truth, prediction, measures="J,F")
+    metric = pickle.loads(pickle.dumps(VosMetric(protocol, truth=truth, measures="J,F")))
+    for each in expected.sequences:
+        metric.update(
+            {each.name: [np.array(Image.open(path)) for path in sorted((prediction / each.name).iterdir())]}
+        )
+    assert (metric.result().summary, metric.result().objects) == (expected.summary, expected.objects)
+    assert numbers(metric.compute()) == numbers(expected.all_means)
+
+
+def test_with_files_what_is_left_out_is_recorded_and_what_does_not_fit_is_refused(tmp_path):
+    metric, clip = VosMetric(truth=LAYOUTS["youtube-vos"](tmp_path)[0]), layouts.PREDICTION
+    metric.update(clip[None], names=["a"])
+    assert (metric.result().protocol, metric.result().provenance.left_out) == ("youtube-vos", ("b",))
+    for arguments, text in [
+        (({"c": clip},), "names= such as a, b"),
+        (({"b": clip[1:]},), "has 4 frames.*10, 15, 20, 25, 30"),
+        (({"b": clip}, {"b": clip}), "either"),
+    ]:
+        with pytest.raises(vosmeter.VosmeterError, match=text):
+            metric.update(*arguments)
+
+
+def test_void_is_as_in_evaluate():
+    metric, truth = VosMetric("all-frames", void=-100), np.where(np.arange(64) % 3, TRUTH, np.int64(-100))
+    metric.update(PREDICTION, truth, names=NAMES)
+    assert [each.j.mean for each in metric.result().sequences] == vosmeter.score(
+        truth, PREDICTION, void=-100
+    ).j.tolist()
 
 
 @pytest.mark.parametrize("place", ["torch", "device"])

@@ -8,7 +8,8 @@ import click
 from vosmeter.cli.connection import with_client
 from vosmeter.cli.output import json_option, output_option, write_json
 from vosmeter.cli.report import picture_options, write_page
-from vosmeter.cli.saved import saved_result, short_names
+from vosmeter.cli.saved import saved_result
+from vosmeter.reports.names import short_names
 
 if TYPE_CHECKING:
     from vosmeter.client import Client

@@ -9,7 +9,7 @@ import click
 from vosmeter.cli import output
 from vosmeter.cli.connection import with_client
 from vosmeter.cli.masks import conversion_options, truth_options
-from vosmeter.cli.saved import short_names
+from vosmeter.reports.names import short_names
 from vosmeter_common.errors import VosmeterError
 from vosmeter_common.text import printable
 
@@ -89,6 +89,7 @@ def command(
             chosen, predicted = open_inputs(
                 truth, prediction, protocol=protocol, set_name=set_name, sequences=sequences
             )
+            output.check_outputs(*chosen.json_paths, names=names)
             chosen = cache.shared(chosen) if are_several else chosen
             if csv_folder:
                 check_exportable(chosen.protocol, checked_measures(measures))

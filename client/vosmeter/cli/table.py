@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from vosmeter.cli.connection import with_client
-from vosmeter.cli.saved import saved_results, short_names
+from vosmeter.cli.saved import saved_results
+from vosmeter.reports.names import short_names
 
 if TYPE_CHECKING:
     from vosmeter.client import Client

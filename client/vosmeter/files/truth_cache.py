@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from vosmeter_common.datasets import SequenceFiles, Truth
 from vosmeter_common.datasets.masklets import Masklets
-from vosmeter_common.masks.encodings import LabelMap, Masks, Png
+from vosmeter_common.masks.encodings import CocoRle, LabelMap, Masks, Png
 
 _MOST_BYTES = 64 * 2**20  # of files; decoded, they take a few times as much
 _FRAME_BYTES = 256  # so that many tiny files count for their objects in memory
@@ -52,6 +52,8 @@ class _Kept(SequenceFiles):
             for mask in [masks.mask] if isinstance(masks, LabelMap) else masks.masks.values():
                 if isinstance(mask, Png):
                     mask.decoded = {}
+                elif isinstance(mask, CocoRle):
+                    mask.is_shared = True
         return masks
 
     def path_of(self, number: int, object_id: int | None = None) -> str:

@@ -3,10 +3,12 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from vosmeter.reports import bootstrap
 from vosmeter.reports.comparable import ResultOrPath, check_comparable, loaded, same_benchmark
 from vosmeter.reports.formats import Cell, Column, Latex, Row, Table, formatted, with_best
+from vosmeter.reports.names import short_names
 from vosmeter_common.errors import Reason, refusal
 from vosmeter_common.protocols import higher_is_better, protocol_named
 from vosmeter_common.results import Result
@@ -96,11 +98,14 @@ def _heading(benchmark: Benchmark, benchmarks: Sequence[Benchmark]) -> str:
     provenance, count = result.provenance, len(result.sequences)
     alike = [each for each in benchmarks if each.first.protocol == result.protocol]
     if len(alike) > 1:
-        sources = [each.first.provenance.set_name or each.first.provenance.truth for each in alike]
-        position = [each is benchmark for each in alike].index(True)
-        details.append(
-            str(sources[position] if all(sources) and len(set(sources)) == len(alike) else position + 1)
+        origins = [each.first.provenance for each in alike]
+        choices = (
+            [each.set_name or "" for each in origins],
+            short_names([Path(each.truth) if each.truth else "" for each in origins]),
+            [str(number + 1) for number in range(len(alike))],
         )
+        telling = next(names for names in choices if len(set(names) - {""}) == len(alike))
+        details.append(telling[[each is benchmark for each in alike].index(True)])
     if provenance.left_out:
         details.append(f"{count:,} of {count + len(provenance.left_out):,} sequences")
     if count and result.sequences[0].tolerance != DEFAULT_TOLERANCE:

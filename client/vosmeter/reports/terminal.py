@@ -59,7 +59,8 @@ def print_results(
         table = benchmark_table(alike, columns=[name for name in columns if name in first.means])
         legend = ["* is the best." * (len(alike) > 1), "For ↓, lower is better." * ("↓" in table)]
         blocks += [lines_of(summary_blocks(first)[0]), table.splitlines()[1:]]
-        blocks.append(list(filter(None, [" ".join(legend).strip(), protocol_named(first.protocol).caveat])))
+        shared = [text for text in first.notes if all(text in each.notes for each in alike.values())]
+        blocks.append(lines_of(list(filter(None, [" ".join(legend).strip(), *shared]))))
     print_blocks(*blocks, err=err)
 
 

@@ -15,7 +15,7 @@ from vosmeter_common.datasets.tree import open_tree
 from vosmeter_common.datasets.unit_masks import SizeOf, masks_of_units
 from vosmeter_common.errors import Problem, Reason, VosmeterError, error_of, refusal
 from vosmeter_common.protocols import PROTOCOLS, Protocol, detected, protocol_named
-from vosmeter_common.protocols.units import Metadata, Unit
+from vosmeter_common.protocols.units import Metadata, RunLengths, Unit
 from vosmeter_common.stream import SequenceConfig
 
 
@@ -41,6 +41,12 @@ class Truth:
     def set_name(self) -> str | None:
         """The list under ImageSets that chose the sequences."""
         return self.listing.image_set.name if self.listing.image_set else None
+
+    @property
+    def json_paths(self) -> set[str]:
+        """Its metadata and its files of run lengths, which may lie outside the path that was given."""
+        run_lengths = (unit.masks for unit in self.units.values() if isinstance(unit.masks, RunLengths))
+        return {each.path for each in self.listing.metadata} | {each.path for each in run_lengths}
 
     @property
     def warnings(self) -> tuple[str, ...]:
