@@ -35,7 +35,7 @@ endef
 fuzz: .venv/dev
 	$(BIN)/python -m pip install --quiet atheris
 	for target in png png_forms runs coco_runs; do $(BIN)/python -m tests.fuzz $$target -runs=350000 $(ARGS) || exit; done
-	$(BIN)/python -m tests.fuzz messages -runs=10000 $(ARGS)
+	for target in benchmark_json messages; do $(BIN)/python -m tests.fuzz $$target -runs=10000 $(ARGS) || exit; done
 	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest tests/measures -k 'not remote'
 
 soak: .venv/dev

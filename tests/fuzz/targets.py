@@ -3,9 +3,12 @@
 import functools
 import io
 import itertools
+import json
 import random
+import tempfile
 import zlib
 from contextlib import ExitStack
+from pathlib import Path
 
 import grpc
 import numpy as np
@@ -13,6 +16,7 @@ from PIL import Image
 from pycocotools import mask as coco
 
 import vosmeter
+from tests.protocols.layouts import LAYOUTS
 from tests.support import png_writer, streams
 from tests.support.masks import painted, shapes_of
 from vosmeter._launch import local_server
@@ -122,6 +126,45 @@ def coco_runs(data):
         assert np.array_equal(found, coco.decode({"size": [height, width], "counts": bytes(counts)}))
 
 
+def benchmark_json(data):
+    """A benchmark's metadata, mask dict or results.json with one part replaced: a result, or a refusal."""
+    rng = random.Random(data)
+    root = _layouts() / rng.choice(["youtube-vos", "lvos", "referring", "mevis-v2", "revos"])
+    file = rng.choice(sorted(root.rglob("*.json")))
+    whole = file.read_bytes()
+    part = document = {"": json.loads(whole)}
+    key = ""
+    while isinstance(part[key], dict | list) and part[key] and (part is document or rng.random() < 0.85):
+        part = part[key]
+        key = rng.choice(list(part) if isinstance(part, dict) else range(len(part)))
+    odd = rng.choice(
+        [None, True, -1, 0, 3, 2**70, 1.5, "", "7", "../a", "\0", "\ud800", "é" * 300, [], {}, [[]]]
+    )
+    if (change := rng.randrange(4)) == 0 and part is not document:
+        del part[key]
+    elif change == 1 and isinstance(part, dict) and part is not document:
+        part[str(odd)] = part.pop(key)
+    else:
+        part[key] = odd
+    file.write_text(json.dumps(document[""]))
+    try:
+        prediction = file if file.name == "results.json" else root / "prediction"
+        result = vosmeter.evaluate(root / "truth", prediction, measures="J,F", client=_ends()[1])
+        assert vosmeter.Result.from_json(result.to_json()) == result and vosmeter.benchmark_files(result)
+    except vosmeter.VosmeterError as error:
+        assert error.reason is not vosmeter.Reason.INTERNAL, error
+    finally:
+        file.write_bytes(whole)
+
+
+@functools.cache
+def _layouts():
+    folder = Path(RESOURCES.enter_context(tempfile.TemporaryDirectory()))
+    for name, layout in LAYOUTS.items():
+        layout(folder / name)
+    return folder
+
+
 @functools.cache
 def _ends():
     channel = RESOURCES.enter_context(grpc.insecure_channel(RESOURCES.enter_context(local_server())))
@@ -172,4 +215,4 @@ def messages(data):
         assert not any(each.HasField("summary") for each in responses)
 
 
-TARGETS = {each.__name__: each for each in (png, png_forms, runs, coco_runs, messages)}
+TARGETS = {each.__name__: each for each in (png, png_forms, runs, coco_runs, benchmark_json, messages)}

@@ -27,6 +27,7 @@ with RESOURCES:
         ("png_forms", 2_000, "1"),
         ("runs", 4_000, "1"),
         ("coco_runs", 4_000, "1"),
+        ("benchmark_json", 400, None),
         ("messages", 400, None),
     ],
 )

@@ -75,7 +75,7 @@ def by_object(root):
 def test_truth_in_label_maps_in_implied_keys_or_in_a_folder_for_each_expression(tmp_path):
     split, prediction = by_object(tmp_path)
     write(split / "mask_dict.pkl", b"never opened")
-    assert all("pickle" in each.cause for each in problems(split.parent, prediction))
+    assert all("pickle" in each.cause for each in problems(split, prediction))
     expected = expected_of("a", "b", keys="01")
     masks = json.loads((tmp_path / "truth/mask_dict.json").read_text())
     write_json(split / "mask_dict.json", {str(key): masks[str(1 + key % 2)] for key in range(4)})

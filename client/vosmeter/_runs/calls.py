@@ -127,7 +127,7 @@ class Calls:
             prediction=run.name,
             set_name=answer.set_name or None,
             conversions=tuple(answer.conversions),
-            warnings=(*dropped_repeats(answer.kept_first), *[_STALE] * run.stale),
+            warnings=(*answer.warnings, *dropped_repeats(answer.kept_first), *[_STALE] * run.stale),
         )
         if answer.sequences_readable:
             pages = list(self._pages("ListRunSequences", run=_reference(run)))

@@ -32,16 +32,23 @@ def load_sequence(message: datasets_pb2.SequenceManifest) -> SequenceManifest:
     """One sequence of a manifest."""
     object_frames = {each: tuple(own.frames) for each, own in sorted(message.object_frames.items())}
     size = message.height_pixels, message.width_pixels
-    return SequenceManifest(*size, tuple(message.frames), tuple(message.ids), object_frames)
+    return SequenceManifest(
+        *(*size, tuple(message.frames), tuple(message.ids), object_frames),
+        video=message.video or message.name,
+        text=message.text if message.HasField("text") else None,
+        frame_names=tuple(message.frame_names),
+        groups=tuple(message.groups),
+    )
 
 
 def load_prompts(message: datasets_pb2.GetPromptsResponse) -> Prompts:
-    """A sequence's prompts, as arrays."""
+    """A sequence's prompts, as arrays or as text."""
     prompts: Prompts = {}
     for each in message.prompts:
         mask = each.mask
         pixels = np.repeat(np.frombuffer(mask.labels, np.bool_), np.frombuffer(mask.lengths, "<u4"))
-        prompts.setdefault(each.frame, {})[each.id] = pixels.reshape(mask.height_pixels, mask.width_pixels)
+        prompt = each.text if each.HasField("text") else pixels.reshape(mask.height_pixels, mask.width_pixels)
+        prompts.setdefault(each.frame, {})[each.id] = prompt
     return prompts
 
 

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from vosmeter_common.errors import Problem, Reason, refusal
 from vosmeter_common.results import Result, Summary
 
-Prompts = dict[int, dict[int, NDArray[np.bool_]]]
+Prompts = dict[int, dict[int, NDArray[np.bool_] | str]]
+"""By frame and id, an object's mask or the expression that refers to it."""
 OnProgress = Callable[[int, int], object]
 """Takes how many sequences are scored so far, and their total."""
 
@@ -45,6 +46,14 @@ class SequenceManifest:
     """As far as they are public."""
     object_frames: Mapping[int, tuple[int, ...]]
     """By id, where objects differ in their frames. Empty if hidden."""
+    video: str = ""
+    """The video that it is on, which several expressions may share."""
+    text: str | None = None
+    """The expression, in a referring benchmark."""
+    frame_names: tuple[str, ...] = ()
+    """Each frame's file name without the ending, where the names do not tell the frame numbers."""
+    groups: tuple[str, ...] = ()
+    """The benchmark's groups that its objects are in. Empty if hidden."""
 
 
 @dataclass(frozen=True, slots=True)

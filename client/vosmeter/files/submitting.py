@@ -21,6 +21,7 @@ def paired_with(manifest: Manifest, prediction: str, conversions: Conversions) -
         Expected(
             SequenceConfig(name, protocol, frames=each.frames, object_frames=each.object_frames),
             size=(each.height, each.width),
+            frame_names=each.frame_names,
         )
         for name, each in manifest.sequences.items()
     ]

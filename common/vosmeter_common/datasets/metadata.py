@@ -27,7 +27,8 @@ def find_metadata(tree: Tree, top: str) -> list[Metadata]:
     names = {name_of(top), *(name for folder in folders for name in tree.listing(folder).folders)}
     names.update(tree.listing(f"{top}/Annotations").folders)
     for folder in _folders_above(tree, top, is_complete=bool(found)):
-        if above := [each for each in _in_folder(tree, folder) if _mentions(each, names)]:
+        is_its_own = name_of(parent_of(folder)) == _EXPRESSIONS_FOLDER
+        if above := [each for each in _in_folder(tree, folder) if is_its_own or _mentions(each, names)]:
             return found + above
     return found
 

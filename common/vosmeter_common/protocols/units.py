@@ -47,7 +47,7 @@ class Metadata:
             raise self.fault("this video is not listed")
         try:
             return msgspec.convert(self.videos[video], schema, strict=False)
-        except msgspec.ValidationError as error:
+        except (msgspec.ValidationError, UnicodeError) as error:
             raise self.fault(f"its entry is not as the benchmark writes it ({error})") from None
 
     def fault(self, cause: str) -> VosmeterError:

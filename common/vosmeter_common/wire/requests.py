@@ -31,7 +31,7 @@ def load_measure_names(values: Iterable[int]) -> tuple[str, ...]:
 
 def dump_config(config: SequenceConfig) -> scorer_pb2.SequenceConfig:
     return scorer_pb2.SequenceConfig(
-        name=_sendable(config.name),
+        name=sendable(config.name),
         protocol=config.protocol,
         measures=dump_measure_names(config.measures),
         frames=config.frames,
@@ -46,7 +46,7 @@ def dump_config(config: SequenceConfig) -> scorer_pb2.SequenceConfig:
         flicker=None if config.flicker is None else scorer_pb2.FlickerConfig(cuts=config.flicker.cuts),
         dataset=config.dataset,
         run=None if config.run is None else scorer_pb2.RunBinding(**asdict(config.run)),
-        video=config.video and _sendable(config.video),
+        video=config.video and sendable(config.video),
         descriptions={each: dump_description(own) for each, own in config.descriptions.items()},
         void_value=config.void,
         meaning=dump_meaning(config.meaning),
@@ -99,7 +99,7 @@ def load_meaning(message: results_pb2.PixelMeaning) -> PixelMeaning:
 
 
 def dump_description(described: Description) -> results_pb2.ObjectDescription:
-    text = described.text and _sendable(described.text)
+    text = described.text and sendable(described.text)
     return results_pb2.ObjectDescription(groups=described.groups, text=text, row_name=described.row_name)
 
 
@@ -108,8 +108,8 @@ def load_description(message: results_pb2.ObjectDescription) -> Description:
     return Description(tuple(message.groups), text, message.row_name or None)
 
 
-def _sendable(text: str) -> str:
-    """A folder's name, or a string in JSON, need not be valid Unicode."""
+def sendable(text: str) -> str:
+    """Text that protobuf takes. A folder's name, or a string in JSON, need not be valid Unicode."""
     return text.encode(errors="backslashreplace").decode()
 
 

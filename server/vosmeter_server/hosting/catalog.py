@@ -28,7 +28,19 @@ class HostedSequence:
     """The ids that a client may know."""
     truth: SuppliedTruth
     prompts: Mapping[int, Shapes]
-    """The public ones, by frame."""
+    """The public masks, by frame."""
+    frame_names: tuple[str, ...] = ()
+    """Its files' names, where they do not tell the frame numbers."""
+
+    @property
+    def texts(self) -> dict[int, str]:
+        """The expressions, by id. They are always public."""
+        return {each: own.text for each, own in self.config.descriptions.items() if own.text is not None}
+
+    @property
+    def groups(self) -> dict[int, tuple[str, ...]]:
+        """The groups of each object that the metadata gives any."""
+        return {each: own.groups for each, own in self.config.descriptions.items() if own.groups}
 
 
 @dataclass(frozen=True)
@@ -41,6 +53,7 @@ class HostedDataset:
     """By name, in order."""
     set_name: str | None
     tags: Tags | None
+    warnings: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:

@@ -42,12 +42,15 @@ def checked_sequence(truth: Truth, name: str, spec: DatasetSpec, budget: Budget)
     assert meaning is not None
     objects = tuple(each.id for each in result.objects)
     shown = {number: _as_scored(decoded, meaning, rules) for number, decoded in openings.items()}
-    prompts = _prompts(spec, shown, objects)
+    has_text = any(each.text is not None for each in config.descriptions.values())
+    prompts = {} if has_text else _prompts(spec, shown, objects)
     prompted = (each for shapes in prompts.values() for each in shapes.ids)
-    public_ids = tuple(sorted(set(objects if spec.all_ids_public else prompted)))
+    public_ids = tuple(sorted(set(objects if spec.all_ids_public or has_text else prompted)))
     supplied = SuppliedTruth(frames.read, meaning, drops_other_ids=spec.hidden)
     size, digest = (result.height, result.width), str(result.truth_digest)
-    return HostedSequence(config, *size, digest, objects, public_ids, supplied, prompts)
+    return HostedSequence(
+        config, *size, digest, objects, public_ids, supplied, prompts, truth.frame_names(name)
+    )
 
 
 def _checked(

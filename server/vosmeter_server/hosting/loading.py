@@ -48,7 +48,11 @@ def _dataset(name: str, spec: DatasetSpec, budget: Budget, workers: Workers) -> 
     terms = Terms(name, digest, _scoring_digest(spec, sequences), truth.protocol, spec.tolerance, spec.hidden)
     visibility = "hidden" if spec.hidden else "visible"
     logger.info("hosting %s: %d sequences, %s, %s", name, len(sequences), truth.protocol, visibility)
-    return HostedDataset(spec, terms, sequences, truth.set_name, find_tags(truth, spec.attributes))
+    for warning in truth.warnings:
+        logger.warning("%s: %s", name, warning)
+    return HostedDataset(
+        spec, terms, sequences, truth.set_name, find_tags(truth, spec.attributes), truth.warnings
+    )
 
 
 def _scoring_digest(spec: DatasetSpec, sequences: Mapping[str, HostedSequence]) -> str:
@@ -59,7 +63,10 @@ def _scoring_digest(spec: DatasetSpec, sequences: Mapping[str, HostedSequence]) 
         name: (each.objects, each.config.object_frames, each.truth.meaning.truth_kind.name)
         for name, each in sequences.items()
     }
-    return hashlib.sha256(json.dumps([measures, rules], sort_keys=True).encode()).hexdigest()
+    groups = {name: each.groups for name, each in sequences.items() if each.groups}
+    return hashlib.sha256(
+        json.dumps([measures, rules, *filter(None, [groups])], sort_keys=True).encode()
+    ).hexdigest()
 
 
 def _placed(problem: Problem, name: str, files: SequenceFiles) -> Problem:

@@ -1,10 +1,11 @@
 """DatasetService."""
 
-import numpy as np
+from collections.abc import Iterator
+
 from google.protobuf.timestamp_pb2 import Timestamp
 
-from vosmeter_common.masks.shapes import ROW, START, STOP, Shapes
-from vosmeter_common.wire.requests import dump_measure_names
+from vosmeter_common.masks.arrays import object_mask
+from vosmeter_common.wire.requests import dump_measure_names, sendable
 from vosmeter_common.wire.v1 import datasets_pb2 as pb
 from vosmeter_common.wire.v1 import masks_pb2, scorer_pb2
 from vosmeter_server.hosting.catalog import HostedDataset, HostedSequence
@@ -33,14 +34,7 @@ class Datasets:
     async def GetPrompts(self, request: pb.GetPromptsRequest, context: Context) -> pb.GetPromptsResponse:
         caller, dataset = self._backend.caller(context), self._backend.catalog.named(request.dataset)
         dataset.check_open(caller, even_after_closing=True)
-        prompts = dataset.sequence(request.sequence).prompts
-        return pb.GetPromptsResponse(
-            prompts=[
-                pb.Prompt(frame=number, id=each, mask=_mask(shapes, each))
-                for number, shapes in prompts.items()
-                for each in shapes.ids
-            ]
-        )
+        return pb.GetPromptsResponse(prompts=_prompts(dataset.sequence(request.sequence)))
 
 
 def _dataset(dataset: HostedDataset) -> pb.Dataset:
@@ -59,25 +53,28 @@ def _dataset(dataset: HostedDataset) -> pb.Dataset:
 
 
 def _manifest(sequence: HostedSequence, is_hidden: bool) -> pb.SequenceManifest:
-    object_frames = {} if is_hidden else sequence.config.object_frames
+    config = sequence.config
+    object_frames, groups = ({}, {}) if is_hidden else (config.object_frames, sequence.groups)
     return pb.SequenceManifest(
-        name=sequence.config.name,
+        name=config.name,
         height_pixels=sequence.height,
         width_pixels=sequence.width,
-        frames=sequence.config.frames,
+        frames=config.frames,
         ids=sequence.public_ids,
         object_frames={each: scorer_pb2.FrameNumbers(frames=own) for each, own in object_frames.items()},
+        video=sendable(config.video or config.name),
+        text=next(map(sendable, sequence.texts.values()), None),
+        frame_names=map(sendable, sequence.frame_names),
+        groups=sorted({name for each in groups.values() for name in each}),
     )
 
 
-def _mask(shapes: Shapes, object_id: int) -> masks_pb2.RunLengths:
-    runs = shapes.runs_of(object_id)
-    edges = (runs[:, [ROW]] * shapes.width + runs[:, [START, STOP]]).ravel()
-    lengths = np.diff(edges, prepend=0, append=shapes.height * shapes.width)
-    return masks_pb2.RunLengths(
-        height_pixels=shapes.height,
-        width_pixels=shapes.width,
-        lengths=lengths[lengths > 0].astype("<u4").tobytes(),
-        labels=(np.flatnonzero(lengths) % 2).astype(np.uint8).tobytes(),
-        bytes_per_label=1,
-    )
+def _prompts(sequence: HostedSequence) -> Iterator[pb.Prompt]:
+    for each, text in sequence.texts.items():
+        yield pb.Prompt(frame=min(sequence.config.frames or ()), id=each, text=sendable(text))
+    for number, shapes in sequence.prompts.items():
+        for each in shapes.ids:
+            runs = object_mask(shapes, each)
+            size = {"height_pixels": runs.height, "width_pixels": runs.width, "bytes_per_label": 1}
+            mask = masks_pb2.RunLengths(lengths=runs.lengths, labels=runs.labels, **size)
+            yield pb.Prompt(frame=number, id=each, mask=mask)

@@ -76,6 +76,7 @@ class RunService:
             sequences_readable=may_read_sequences(caller, run),
             set_name=dataset.set_name if dataset else None,
             conversions=progress.conversions,
+            warnings=dataset.warnings if dataset and not run.terms.hidden else (),
         )
 
     async def ReleaseRun(self, request: pb.ReleaseRunRequest, context: Context) -> pb.ReleaseRunResponse:

@@ -17,7 +17,7 @@ from vosmeter_common.wire.v1 import masks_pb2 as vosmeter__common_dot_wire_dot_v
 from vosmeter_common.wire.v1 import scorer_pb2 as vosmeter__common_dot_wire_dot_v1_dot_scorer__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n&vosmeter_common/wire/v1/datasets.proto\x12\x0bvosmeter.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a#vosmeter_common/wire/v1/masks.proto\x1a$vosmeter_common/wire/v1/scorer.proto\"\xa8\x02\n\x07\x44\x61taset\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08protocol\x18\x02 \x01(\t\x12&\n\x08measures\x18\x03 \x03(\x0e\x32\x14.vosmeter.v1.Measure\x12\x16\n\x0esequence_count\x18\x04 \x01(\r\x12\x0e\n\x06hidden\x18\x05 \x01(\x08\x12\x19\n\x0ctruth_digest\x18\x06 \x01(\tH\x00\x88\x01\x01\x12\x15\n\x08set_name\x18\x07 \x01(\tH\x01\x88\x01\x01\x12-\n\topen_time\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12.\n\nclose_time\x18\t \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x0f\n\r_truth_digestB\x0b\n\t_set_name\"\x82\x02\n\x10SequenceManifest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x15\n\rheight_pixels\x18\x02 \x01(\r\x12\x14\n\x0cwidth_pixels\x18\x03 \x01(\r\x12\x0e\n\x06\x66rames\x18\x04 \x03(\x04\x12\x0b\n\x03ids\x18\x05 \x03(\r\x12\x46\n\robject_frames\x18\x06 \x03(\x0b\x32/.vosmeter.v1.SequenceManifest.ObjectFramesEntry\x1aN\n\x11ObjectFramesEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12(\n\x05value\x18\x02 \x01(\x0b\x32\x19.vosmeter.v1.FrameNumbers:\x02\x38\x01\"\x15\n\x13ListDatasetsRequest\">\n\x14ListDatasetsResponse\x12&\n\x08\x64\x61tasets\x18\x01 \x03(\x0b\x32\x14.vosmeter.v1.Dataset\"9\n\x12GetManifestRequest\x12\x0f\n\x07\x64\x61taset\x18\x01 \x01(\t\x12\x12\n\npage_token\x18\x02 \x01(\t\"\x87\x01\n\x13GetManifestResponse\x12%\n\x07\x64\x61taset\x18\x01 \x01(\x0b\x32\x14.vosmeter.v1.Dataset\x12\x30\n\tsequences\x18\x02 \x03(\x0b\x32\x1d.vosmeter.v1.SequenceManifest\x12\x17\n\x0fnext_page_token\x18\x03 \x01(\t\"6\n\x11GetPromptsRequest\x12\x0f\n\x07\x64\x61taset\x18\x01 \x01(\t\x12\x10\n\x08sequence\x18\x02 \x01(\t\":\n\x12GetPromptsResponse\x12$\n\x07prompts\x18\x01 \x03(\x0b\x32\x13.vosmeter.v1.Prompt\"J\n\x06Prompt\x12\r\n\x05\x66rame\x18\x01 \x01(\x04\x12\n\n\x02id\x18\x02 \x01(\r\x12%\n\x04mask\x18\x03 \x01(\x0b\x32\x17.vosmeter.v1.RunLengths2\x86\x02\n\x0e\x44\x61tasetService\x12S\n\x0cListDatasets\x12 .vosmeter.v1.ListDatasetsRequest\x1a!.vosmeter.v1.ListDatasetsResponse\x12P\n\x0bGetManifest\x12\x1f.vosmeter.v1.GetManifestRequest\x1a .vosmeter.v1.GetManifestResponse\x12M\n\nGetPrompts\x12\x1e.vosmeter.v1.GetPromptsRequest\x1a\x1f.vosmeter.v1.GetPromptsResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n&vosmeter_common/wire/v1/datasets.proto\x12\x0bvosmeter.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a#vosmeter_common/wire/v1/masks.proto\x1a$vosmeter_common/wire/v1/scorer.proto\"\xa8\x02\n\x07\x44\x61taset\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08protocol\x18\x02 \x01(\t\x12&\n\x08measures\x18\x03 \x03(\x0e\x32\x14.vosmeter.v1.Measure\x12\x16\n\x0esequence_count\x18\x04 \x01(\r\x12\x0e\n\x06hidden\x18\x05 \x01(\x08\x12\x19\n\x0ctruth_digest\x18\x06 \x01(\tH\x00\x88\x01\x01\x12\x15\n\x08set_name\x18\x07 \x01(\tH\x01\x88\x01\x01\x12-\n\topen_time\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12.\n\nclose_time\x18\t \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x0f\n\r_truth_digestB\x0b\n\t_set_name\"\xd2\x02\n\x10SequenceManifest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x15\n\rheight_pixels\x18\x02 \x01(\r\x12\x14\n\x0cwidth_pixels\x18\x03 \x01(\r\x12\x0e\n\x06\x66rames\x18\x04 \x03(\x04\x12\x0b\n\x03ids\x18\x05 \x03(\r\x12\x46\n\robject_frames\x18\x06 \x03(\x0b\x32/.vosmeter.v1.SequenceManifest.ObjectFramesEntry\x12\r\n\x05video\x18\x07 \x01(\t\x12\x11\n\x04text\x18\x08 \x01(\tH\x00\x88\x01\x01\x12\x13\n\x0b\x66rame_names\x18\t \x03(\t\x12\x0e\n\x06groups\x18\n \x03(\t\x1aN\n\x11ObjectFramesEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12(\n\x05value\x18\x02 \x01(\x0b\x32\x19.vosmeter.v1.FrameNumbers:\x02\x38\x01\x42\x07\n\x05_text\"\x15\n\x13ListDatasetsRequest\">\n\x14ListDatasetsResponse\x12&\n\x08\x64\x61tasets\x18\x01 \x03(\x0b\x32\x14.vosmeter.v1.Dataset\"9\n\x12GetManifestRequest\x12\x0f\n\x07\x64\x61taset\x18\x01 \x01(\t\x12\x12\n\npage_token\x18\x02 \x01(\t\"\x87\x01\n\x13GetManifestResponse\x12%\n\x07\x64\x61taset\x18\x01 \x01(\x0b\x32\x14.vosmeter.v1.Dataset\x12\x30\n\tsequences\x18\x02 \x03(\x0b\x32\x1d.vosmeter.v1.SequenceManifest\x12\x17\n\x0fnext_page_token\x18\x03 \x01(\t\"6\n\x11GetPromptsRequest\x12\x0f\n\x07\x64\x61taset\x18\x01 \x01(\t\x12\x10\n\x08sequence\x18\x02 \x01(\t\":\n\x12GetPromptsResponse\x12$\n\x07prompts\x18\x01 \x03(\x0b\x32\x13.vosmeter.v1.Prompt\"f\n\x06Prompt\x12\r\n\x05\x66rame\x18\x01 \x01(\x04\x12\n\n\x02id\x18\x02 \x01(\r\x12%\n\x04mask\x18\x03 \x01(\x0b\x32\x17.vosmeter.v1.RunLengths\x12\x11\n\x04text\x18\x04 \x01(\tH\x00\x88\x01\x01\x42\x07\n\x05_text2\x86\x02\n\x0e\x44\x61tasetService\x12S\n\x0cListDatasets\x12 .vosmeter.v1.ListDatasetsRequest\x1a!.vosmeter.v1.ListDatasetsResponse\x12P\n\x0bGetManifest\x12\x1f.vosmeter.v1.GetManifestRequest\x1a .vosmeter.v1.GetManifestResponse\x12M\n\nGetPrompts\x12\x1e.vosmeter.v1.GetPromptsRequest\x1a\x1f.vosmeter.v1.GetPromptsResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -29,23 +29,23 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _globals['_DATASET']._serialized_start=164
   _globals['_DATASET']._serialized_end=460
   _globals['_SEQUENCEMANIFEST']._serialized_start=463
-  _globals['_SEQUENCEMANIFEST']._serialized_end=721
-  _globals['_SEQUENCEMANIFEST_OBJECTFRAMESENTRY']._serialized_start=643
-  _globals['_SEQUENCEMANIFEST_OBJECTFRAMESENTRY']._serialized_end=721
-  _globals['_LISTDATASETSREQUEST']._serialized_start=723
-  _globals['_LISTDATASETSREQUEST']._serialized_end=744
-  _globals['_LISTDATASETSRESPONSE']._serialized_start=746
-  _globals['_LISTDATASETSRESPONSE']._serialized_end=808
-  _globals['_GETMANIFESTREQUEST']._serialized_start=810
-  _globals['_GETMANIFESTREQUEST']._serialized_end=867
-  _globals['_GETMANIFESTRESPONSE']._serialized_start=870
-  _globals['_GETMANIFESTRESPONSE']._serialized_end=1005
-  _globals['_GETPROMPTSREQUEST']._serialized_start=1007
-  _globals['_GETPROMPTSREQUEST']._serialized_end=1061
-  _globals['_GETPROMPTSRESPONSE']._serialized_start=1063
-  _globals['_GETPROMPTSRESPONSE']._serialized_end=1121
-  _globals['_PROMPT']._serialized_start=1123
-  _globals['_PROMPT']._serialized_end=1197
-  _globals['_DATASETSERVICE']._serialized_start=1200
-  _globals['_DATASETSERVICE']._serialized_end=1462
+  _globals['_SEQUENCEMANIFEST']._serialized_end=801
+  _globals['_SEQUENCEMANIFEST_OBJECTFRAMESENTRY']._serialized_start=714
+  _globals['_SEQUENCEMANIFEST_OBJECTFRAMESENTRY']._serialized_end=792
+  _globals['_LISTDATASETSREQUEST']._serialized_start=803
+  _globals['_LISTDATASETSREQUEST']._serialized_end=824
+  _globals['_LISTDATASETSRESPONSE']._serialized_start=826
+  _globals['_LISTDATASETSRESPONSE']._serialized_end=888
+  _globals['_GETMANIFESTREQUEST']._serialized_start=890
+  _globals['_GETMANIFESTREQUEST']._serialized_end=947
+  _globals['_GETMANIFESTRESPONSE']._serialized_start=950
+  _globals['_GETMANIFESTRESPONSE']._serialized_end=1085
+  _globals['_GETPROMPTSREQUEST']._serialized_start=1087
+  _globals['_GETPROMPTSREQUEST']._serialized_end=1141
+  _globals['_GETPROMPTSRESPONSE']._serialized_start=1143
+  _globals['_GETPROMPTSRESPONSE']._serialized_end=1201
+  _globals['_PROMPT']._serialized_start=1203
+  _globals['_PROMPT']._serialized_end=1305
+  _globals['_DATASETSERVICE']._serialized_start=1308
+  _globals['_DATASETSERVICE']._serialized_end=1570
 # @@protoc_insertion_point(module_scope)

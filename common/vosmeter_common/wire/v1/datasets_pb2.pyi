@@ -31,7 +31,7 @@ class Dataset(_message.Message):
     def __init__(self, name: _Optional[str] = ..., protocol: _Optional[str] = ..., measures: _Optional[_Iterable[_Union[_scorer_pb2.Measure, str]]] = ..., sequence_count: _Optional[int] = ..., hidden: bool = ..., truth_digest: _Optional[str] = ..., set_name: _Optional[str] = ..., open_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., close_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
 
 class SequenceManifest(_message.Message):
-    __slots__ = ("name", "height_pixels", "width_pixels", "frames", "ids", "object_frames")
+    __slots__ = ("name", "height_pixels", "width_pixels", "frames", "ids", "object_frames", "video", "text", "frame_names", "groups")
     class ObjectFramesEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -45,13 +45,21 @@ class SequenceManifest(_message.Message):
     FRAMES_FIELD_NUMBER: _ClassVar[int]
     IDS_FIELD_NUMBER: _ClassVar[int]
     OBJECT_FRAMES_FIELD_NUMBER: _ClassVar[int]
+    VIDEO_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    FRAME_NAMES_FIELD_NUMBER: _ClassVar[int]
+    GROUPS_FIELD_NUMBER: _ClassVar[int]
     name: str
     height_pixels: int
     width_pixels: int
     frames: _containers.RepeatedScalarFieldContainer[int]
     ids: _containers.RepeatedScalarFieldContainer[int]
     object_frames: _containers.MessageMap[int, _scorer_pb2.FrameNumbers]
-    def __init__(self, name: _Optional[str] = ..., height_pixels: _Optional[int] = ..., width_pixels: _Optional[int] = ..., frames: _Optional[_Iterable[int]] = ..., ids: _Optional[_Iterable[int]] = ..., object_frames: _Optional[_Mapping[int, _scorer_pb2.FrameNumbers]] = ...) -> None: ...
+    video: str
+    text: str
+    frame_names: _containers.RepeatedScalarFieldContainer[str]
+    groups: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, name: _Optional[str] = ..., height_pixels: _Optional[int] = ..., width_pixels: _Optional[int] = ..., frames: _Optional[_Iterable[int]] = ..., ids: _Optional[_Iterable[int]] = ..., object_frames: _Optional[_Mapping[int, _scorer_pb2.FrameNumbers]] = ..., video: _Optional[str] = ..., text: _Optional[str] = ..., frame_names: _Optional[_Iterable[str]] = ..., groups: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class ListDatasetsRequest(_message.Message):
     __slots__ = ()
@@ -96,11 +104,13 @@ class GetPromptsResponse(_message.Message):
     def __init__(self, prompts: _Optional[_Iterable[_Union[Prompt, _Mapping]]] = ...) -> None: ...
 
 class Prompt(_message.Message):
-    __slots__ = ("frame", "id", "mask")
+    __slots__ = ("frame", "id", "mask", "text")
     FRAME_FIELD_NUMBER: _ClassVar[int]
     ID_FIELD_NUMBER: _ClassVar[int]
     MASK_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
     frame: int
     id: int
     mask: _masks_pb2.RunLengths
-    def __init__(self, frame: _Optional[int] = ..., id: _Optional[int] = ..., mask: _Optional[_Union[_masks_pb2.RunLengths, _Mapping]] = ...) -> None: ...
+    text: str
+    def __init__(self, frame: _Optional[int] = ..., id: _Optional[int] = ..., mask: _Optional[_Union[_masks_pb2.RunLengths, _Mapping]] = ..., text: _Optional[str] = ...) -> None: ...

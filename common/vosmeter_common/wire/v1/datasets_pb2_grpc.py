@@ -60,7 +60,7 @@ class DatasetServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def GetPrompts(self, request, context):
-        """The masks that a method is given to start from.
+        """What a method is given to start from: masks, or an expression.
 
         NOT_FOUND: no such data set or sequence.
         PERMISSION_DENIED with the reason "closed": the data set has not opened.

@@ -114,7 +114,7 @@ class GetRunRequest(_message.Message):
     def __init__(self, run: _Optional[_Union[RunReference, _Mapping]] = ...) -> None: ...
 
 class GetRunResponse(_message.Message):
-    __slots__ = ("run", "missing", "kept_first", "releases_left", "releasable", "sequences_readable", "set_name", "conversions")
+    __slots__ = ("run", "missing", "kept_first", "releases_left", "releasable", "sequences_readable", "set_name", "conversions", "warnings")
     RUN_FIELD_NUMBER: _ClassVar[int]
     MISSING_FIELD_NUMBER: _ClassVar[int]
     KEPT_FIRST_FIELD_NUMBER: _ClassVar[int]
@@ -123,6 +123,7 @@ class GetRunResponse(_message.Message):
     SEQUENCES_READABLE_FIELD_NUMBER: _ClassVar[int]
     SET_NAME_FIELD_NUMBER: _ClassVar[int]
     CONVERSIONS_FIELD_NUMBER: _ClassVar[int]
+    WARNINGS_FIELD_NUMBER: _ClassVar[int]
     run: Run
     missing: _containers.RepeatedScalarFieldContainer[str]
     kept_first: _containers.RepeatedScalarFieldContainer[str]
@@ -131,7 +132,8 @@ class GetRunResponse(_message.Message):
     sequences_readable: bool
     set_name: str
     conversions: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, run: _Optional[_Union[Run, _Mapping]] = ..., missing: _Optional[_Iterable[str]] = ..., kept_first: _Optional[_Iterable[str]] = ..., releases_left: _Optional[int] = ..., releasable: bool = ..., sequences_readable: bool = ..., set_name: _Optional[str] = ..., conversions: _Optional[_Iterable[str]] = ...) -> None: ...
+    warnings: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, run: _Optional[_Union[Run, _Mapping]] = ..., missing: _Optional[_Iterable[str]] = ..., kept_first: _Optional[_Iterable[str]] = ..., releases_left: _Optional[int] = ..., releasable: bool = ..., sequences_readable: bool = ..., set_name: _Optional[str] = ..., conversions: _Optional[_Iterable[str]] = ..., warnings: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class ReleaseRunRequest(_message.Message):
     __slots__ = ("run", "wait_seconds")
