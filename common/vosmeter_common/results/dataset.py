@@ -73,8 +73,10 @@ class Result(ResultData):
         given = [one for each in parts for one in (each.sequences if isinstance(each, Result) else [each])]
         if not all(each.sequences for each in results) or not all(each.objects for each in given):
             raise refusal(Reason.BAD_OPTION, "a hidden data set gives no sequences' scores to sum up")
-        if len({(each.protocol, each.tolerance) for each in given}) != 1:
-            cause = "a result needs one or more sequences, with one protocol and tolerance"
+        if len({(each.protocol, each.tolerance, frozenset(each.measures)) for each in given}) != 1:
+            cause = (
+                "a result needs one or more sequences, with one protocol and tolerance, and the same measures"
+            )
             raise refusal(Reason.BAD_OPTION, cause)
         kept, conflicts = each_once(given, keep_first=keeps_first(on_conflict))
         notes = provenance or joint_provenance([each.provenance for each in results], {s.name for s in kept})
