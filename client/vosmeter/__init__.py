@@ -1,8 +1,9 @@
 """Exact, fast J, F and T scores for video object segmentation.
 
-Names are imported at their first use, so that the command line starts at once.
+Each name is imported at its first use, so that a program loads only what it needs.
 """
 
+import functools
 import importlib.util
 from typing import TYPE_CHECKING, Any
 
@@ -15,10 +16,22 @@ if TYPE_CHECKING:
 def __getattr__(name: str) -> Any:
     if importlib.util.find_spec(f"{__name__}.{name}"):
         return importlib.import_module(f"{__name__}.{name}")
-    public = importlib.import_module(f"{__name__}._public")
-    if name != "__all__" and name not in public.__all__:
+    if name == "__all__":
+        return sorted(_modules())
+    if name not in _modules():
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return globals().setdefault(name, getattr(public, name))
+    return globals().setdefault(name, getattr(importlib.import_module(_modules()[name]), name))
+
+
+@functools.cache
+def _modules() -> dict[str, str]:
+    """By public name, the module that has it. `_public.py` is only read: to run it would import all."""
+    import ast
+    import pkgutil
+
+    source = ast.parse(pkgutil.get_data(__name__, "_public.py") or b"")
+    imports = (node for node in source.body if isinstance(node, ast.ImportFrom))
+    return {alias.name: str(node.module) for node in imports for alias in node.names}
 
 
 def __dir__() -> list[str]:

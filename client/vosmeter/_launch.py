@@ -30,21 +30,25 @@ class EmbeddedTransport:
         self._workers_of = functools.cache(lambda _process: Workers(workers))
 
     def open(self, config: SequenceConfig, listener: Listener) -> _LocalLine:
+        """The line of a new sequence."""
         if config.dataset is not None or config.run is not None:
             raise refusal(Reason.MISCONFIGURED, _NEEDS_SERVER)
         return _LocalLine(SequenceEvaluator(config), self._workers_of(os.getpid()), listener)
 
     def call(self, stub: type[Any], method: str, request: Any) -> Any:
+        """Refuse a call that only a server can answer."""
         raise refusal(Reason.MISCONFIGURED, _NEEDS_SERVER)
 
     call_each = call
 
     def close(self) -> None:
+        """Stop this process's workers."""
         self._workers_of(os.getpid()).shutdown(wait=False, cancel_futures=True)
         self._workers_of.cache_clear()
 
 
 def serve(**flags: Any) -> None:
+    """Run the server until it is told to stop."""
     from vosmeter_server.service import server, settings
 
     server.serve(settings.load_settings(**flags))

@@ -1,4 +1,4 @@
-"""The SDK's public names."""
+"""The SDK's public names, as type checkers and `vosmeter.__getattr__` read them."""
 
 from vosmeter._flicker.report import FlickerReport
 from vosmeter._flicker.search import flicker

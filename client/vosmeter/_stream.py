@@ -30,6 +30,8 @@ class Slot:
 
 
 class Stream:
+    """The frames on their way and their answers, and how the sequence ended. Safe from any thread."""
+
     def __init__(self, transport: Transport, config: SequenceConfig, on_scores: OnScores | None) -> None:
         self.config = config
         self.frames_answered = 0
@@ -47,6 +49,7 @@ class Stream:
             self.line = transport.open(config, self)
 
     def send(self, frames: Sequence[Frame]) -> list[Slot]:
+        """Where each frame's answer will be, once the frames are handed to the transport."""
         slots = [Slot(frame.number, frame.nbytes) for frame in frames]
         self._check_process()
         with self._sending:
@@ -66,6 +69,7 @@ class Stream:
         return slots
 
     def finish(self) -> None:
+        """Say that no more frames will come."""
         self._check_process()
         with self._sending:
             if not self._is_finishing:
@@ -73,6 +77,7 @@ class Stream:
                 self.line.finish()
 
     def abandon(self) -> None:
+        """End it without a result."""
         self.was_abandoned = True
         if os.getpid() == self._process:
             self.end(
@@ -80,9 +85,11 @@ class Stream:
             )
 
     def has_room(self) -> bool:
+        """Whether the window of unanswered frames takes more."""
         return len(self._unanswered) <= WINDOW_FRAMES and self._unanswered_bytes <= WINDOW_BYTES
 
     def has_ended(self) -> bool:
+        """Whether it has a result or an error."""
         return self._ending is not None
 
     def when(self, condition: Condition) -> Future[None]:
@@ -96,17 +103,20 @@ class Stream:
         return future
 
     def raise_if_failed(self) -> None:
+        """Raise the error that it ended with, if any."""
         if isinstance(self._ending, VosmeterError):
             raise error_of(self._ending.problems)
         if isinstance(self._ending, BaseException):
             raise self._ending
 
     def scores_in(self, slot: Slot) -> FrameScores:
+        """A frame's scores, or the error that came in their place."""
         if not slot.is_answered:
             self.raise_if_failed()
         return slot.scores or FrameScores(slot.number)
 
     def result(self) -> SequenceResult:
+        """The sequence's result, or the error that came in its place."""
         self.raise_if_failed()
         if not isinstance(self._ending, SequenceResult):
             cause = "it has no result before its finish: leave its `with` block, or call finish()"
@@ -114,6 +124,7 @@ class Stream:
         return self._ending
 
     def on_answers(self, answers: Answers) -> None:
+        """Take the transport's answers to the oldest unanswered frames."""
         try:
             for scores in answers.scores if self._on_scores and not self.has_ended() else ():
                 self._on_scores(scores)  # type: ignore[misc]
@@ -129,9 +140,11 @@ class Stream:
         self._wake()
 
     def on_end(self, ending: Ending) -> None:
+        """Take the transport's result or error."""
         self.end(ending)
 
     def end(self, ending: SequenceResult | BaseException) -> None:
+        """End it so, unless it has ended already."""
         with self._lock:
             if self._ending is not None:
                 return

@@ -17,6 +17,8 @@ class SequenceEvent(FlickerEvent):
 
 @dataclass(frozen=True)
 class FlickerReport:
+    """What `flicker` found: the events of all sequences ranked together, and each sequence's T."""
+
     sequences: tuple[SequenceResult, ...]
     fps: float | None = None
     warnings: tuple[str, ...] = ()

@@ -30,6 +30,7 @@ class OutputPath(click.Path):
         super().__init__(file_okay=not folder, dir_okay=folder, readable=False, allow_dash=allow_dash)
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        """The path, unless it is empty."""
         if value == "":
             self.fail("The path is empty.", param, ctx)
         return super().convert(value, param, ctx)

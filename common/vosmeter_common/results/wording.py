@@ -1,6 +1,5 @@
 """A result in words and tables, for `print`, the terminal and notebooks alike."""
 
-import html
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Protocol
 
@@ -29,13 +28,20 @@ class Labelled(Protocol):
     """An object, as a table's row names it."""
 
     @property
-    def sequence(self) -> str: ...
+    def sequence(self) -> str:
+        """Its sequence's name."""
+
     @property
-    def id(self) -> int: ...
+    def id(self) -> int:
+        """Its id in the truth."""
+
     @property
-    def groups(self) -> tuple[str, ...]: ...
+    def groups(self) -> tuple[str, ...]:
+        """The benchmark's groups that it is in."""
+
     @property
-    def text(self) -> str | None: ...
+    def text(self) -> str | None:
+        """The expression that refers to it."""
 
 
 def as_text(blocks: Iterable[Block]) -> str:
@@ -46,6 +52,8 @@ def as_text(blocks: Iterable[Block]) -> str:
 
 def as_html(blocks: Iterable[Block]) -> str:
     """The blocks for a notebook. The classes keep MathJax from reading a `$` in a name."""
+
+    import html
 
     def tags(tag: str, texts: Iterable[str]) -> str:
         return "".join(f"<{tag}>{html.escape(printable(text))}</{tag}>" for text in texts)
