@@ -1,8 +1,13 @@
+import os
+
 import pytest
 
 import vosmeter
 from tests.support.postgres import Postgres
 from tests.support.servers import Server
+
+# For the tests' own gRPC and HTTP clients. The SDK needs no such help.
+os.environ["no_proxy"] = "127.0.0.1,localhost,::1"
 
 
 @pytest.fixture(scope="session")

@@ -233,9 +233,7 @@ def remote_transport(
     token = token and token.strip()
     if token and not (token.isascii() and token.isprintable()):
         raise refusal(Reason.BAD_OPTION, "the token has characters that no token has")
-    return RemoteTransport(
-        Connection(listed, token, Tls() if tls is True else tls or None, timeout, connect_timeout)
-    )
+    return RemoteTransport(Connection(listed, token, tls, timeout, connect_timeout))
 
 
 def embedded_transport(workers: int | None) -> Transport:

@@ -102,6 +102,8 @@ def connect(
 
     Anything that waits gives up after `timeout` seconds without progress, or after `connect_timeout` if no
     replica was ever reached. If a listed replica stays silent that long, the next gets as long again.
+
+    A `token` goes to another machine over TLS, unless `tls` is False.
     """
     return Client(remote_transport(targets, token, tls, timeout, connect_timeout))
 

@@ -8,19 +8,24 @@ import os
 import signal
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 
 Hook = Callable[[], object]
+Wait = Callable[[float], object]
+"""Waits for a server, for at most the seconds given."""
 
 LAST_STEPS: list[Hook] = []
 """Called before each fork, once no other thread is in a `postponed` block."""
 
+# For all servers together. What is cut off after that is sent again.
+_SERVER_SECONDS = 2
 # By then `os.fork` has returned.
 _INTERRUPT_DELAY_SECONDS = 0.2
 
 _gate = threading.RLock()
 _block_of_thread: dict[int, threading.Lock] = {}
-_thread_of_wait: dict[Hook, int] = {}
+_thread_of_wait: dict[Wait, int] = {}
 _was_interrupted = False
 
 
@@ -41,7 +46,7 @@ def postponed() -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def preceded_by(wait: Hook) -> Iterator[None]:
+def preceded_by(wait: Wait) -> Iterator[None]:
     """Meanwhile, another thread's fork first calls `wait`, which holds nothing else up."""
     _thread_of_wait[wait] = threading.get_ident()
     try:
@@ -54,9 +59,10 @@ def _before() -> None:
     global _was_interrupted
     try:
         try:
+            deadline = time.monotonic() + _SERVER_SECONDS
             for wait, thread in _thread_of_wait.copy().items():
                 if thread != threading.get_ident():
-                    wait()
+                    wait(max(0, deadline - time.monotonic()))
         finally:
             _gate.acquire()
             for thread, running in _block_of_thread.copy().items():

@@ -1,15 +1,22 @@
-"""Where long work can be paused or stopped: before each kernel call.
+"""Where long work can be paused or stopped: before each kernel call."""
 
-The server's workers use it to share themselves within one costly frame. Elsewhere it does nothing.
-"""
-
+import contextlib
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 
 class _Current(threading.local):
-    checkpoint: Callable[[], object] = staticmethod(lambda: None)
-    """May wait while other work goes first, or raise a BaseException that ends this thread's work."""
+    checkpoint: Callable[[], object] | None = None
 
 
 current = _Current()
+
+
+@contextlib.contextmanager
+def checked_by(checkpoint: Callable[[], object]) -> Iterator[None]:
+    """In this block, this thread calls `checkpoint` before each kernel. It may wait, or raise."""
+    current.checkpoint = checkpoint
+    try:
+        yield
+    finally:
+        current.checkpoint = None

@@ -1,5 +1,8 @@
 """Tokens, TLS, and what a server off loopback allows."""
 
+import os
+from types import SimpleNamespace
+
 import grpc
 import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
@@ -9,6 +12,9 @@ from tests.cluster.clips import boxes
 from tests.cluster.forks import ForkedServer
 from tests.support.cli import run_cli
 from tests.support.programs import write_certificate
+from tests.support.servers import eventually, free_address, in_process
+from vosmeter._transport import replicas
+from vosmeter._transport.targets import is_local
 from vosmeter_common.tokens import Caller, Role, add_token, read_tokens
 from vosmeter_server.service.access import Access
 from vosmeter_server.service.settings import load_settings
@@ -63,6 +69,69 @@ def test_a_damaged_token_file_admits_nobody_and_is_not_quoted(tmp_path, caplog):
     assert token not in caplog.text
 
 
+def test_an_edit_is_noticed_where_ctime_is_the_time_of_creation(tmp_path, monkeypatch):
+    path, stat = tmp_path / "tokens.txt", os.stat
+    header = [("authorization", f"Bearer {add_token(path, Caller('red', Role.PARTICIPANT))}")]
+    access = Access(path, trusts_anyone=False)
+
+    def as_on_windows(self):
+        status = stat(self)
+        return SimpleNamespace(
+            st_ino=1, st_size=status.st_size, st_mtime_ns=status.st_mtime_ns, st_ctime_ns=1
+        )
+
+    with monkeypatch.context() as patch:
+        patch.setattr(type(path), "stat", as_on_windows)
+        assert access.caller(header).team == "red"
+        path.write_text(path.read_text().replace("red", "tan"))
+        os.utime(path, (0, 0))
+        assert access.caller(header).team == "tan"
+
+
+def test_one_team_cannot_take_all_streams(tokens, caplog):
+    def opened(team):
+        return vosmeter.connect(address, token=tokens[team], timeout=1)
+
+    caplog.set_level("INFO", "vosmeter")
+    with in_process(tokens=tokens["path"], max_streams=4) as address, opened("red") as red:
+        held = [red.sequence("clip") for _ in range(2)]
+        for each in held:
+            each.add(0, boxes(1, 1)[0])
+        eventually(lambda: all(each.frames_answered for each in held))
+        with pytest.raises(vosmeter.OverloadedError, match="'red' has the 2 streams"):
+            score(red)
+        with vosmeter.connect(address, token=tokens["blue"]) as blue:
+            assert score(blue) == 1
+    assert {each.team for each in caplog.records if each.message == "refused"} == {"red"}
+
+
+def test_which_targets_are_on_this_machine():
+    local = ["localhost:1", "127.0.0.1:1", "127.8.8.8", "[::1]:1", "dns:///localhost:1", "ipv4:127.0.0.1:1"]
+    local += ["unix:/run/a.sock", "0.0.0.0:1"]
+    other = ["scorer:1", "localhost.example:1", "127.0.0.1.example:1", "192.0.2.1:1", "[2001:db8::1]:1"]
+    other += ["dns://192.0.2.1/localhost:1", "xds:///localhost", "ipv4:127.0.0.1:1,192.0.2.1:1"]
+    assert [each for each in local + other if is_local(each)] == local
+
+
+def test_a_token_goes_to_another_machine_in_the_clear_only_if_asked(tokens, monkeypatch, caplog):
+    monkeypatch.setattr(replicas, "is_local", lambda _: False)
+    with in_process(tokens=tokens["path"]) as address:
+        with vosmeter.connect(address, token=tokens["red"], connect_timeout=0.2) as client:
+            for call in (client.datasets, lambda: score(client)):
+                with pytest.raises(vosmeter.UnavailableError, match="--no-tls"):
+                    call()
+        with vosmeter.connect(address, token=tokens["red"], tls=False) as client:
+            assert score(client) == 1
+        with vosmeter.connect(address) as client, pytest.raises(vosmeter.AuthenticationError):
+            client.datasets()
+
+
+def test_a_call_to_this_machine_takes_no_proxy(server):
+    variables = {name: value for name, value in os.environ.items() if name.lower() != "no_proxy"}
+    variables |= dict.fromkeys(("https_proxy", "grpc_proxy"), f"http://{free_address()}")
+    assert run_cli("health", "--server", server.address, env=variables).returncode == 0
+
+
 def test_a_token_file_survives_an_editor(tmp_path):
     path = tmp_path / "tokens.txt"
     add_token(path, Caller("red", Role.PARTICIPANT))
@@ -81,7 +150,7 @@ def test_off_loopback_hosted_data_and_runs_need_tokens_or_the_opt_out(host):
     assert not load_settings(**hosting, tokens="tokens.txt").trusts_anyone
     assert load_settings(**hosting, allow_anonymous=True).trusts_anyone
     access = Access(None, trusts_anyone=load_settings(listen=f"{host}:1").trusts_anyone)
-    access.admit(())
+    assert access.team(()) is None
     with pytest.raises(vosmeter.PermissionDeniedError, match="--allow-anonymous"):
         access.caller(())
 

@@ -23,7 +23,8 @@ def test_past_the_limit_on_samples_t_is_undefined_with_that_reason(client):
     assert result.objects[0].t_undefined[1] == "too-many-samples"
 
 
-def test_contours_that_wait_for_a_neighbour_are_bounded():
+def test_contours_that_wait_for_a_neighbour_are_bounded(monkeypatch):
+    monkeypatch.setattr("vosmeter_server.evaluation.evaluator.MAX_WAITING_BYTES", 40 * 2**20)
     evaluator, masks = SequenceEvaluator(SequenceConfig("clip")), label_map(comb(teeth=4, height=400))
     with pytest.raises(LimitError) as caught:
         for number in range(0, 10_000, 2):

@@ -14,7 +14,6 @@ import pytest
 import vosmeter
 from tests.support.servers import Server, eventually
 from tests.support.streams import random_frames, scored, square
-from vosmeter._transport import remote
 from vosmeter_common import forks
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*multi-threaded.*fork")
@@ -111,7 +110,7 @@ def test_a_callback_can_fork(server, expected):
 
 
 def test_a_callback_that_waits_for_the_fork_does_not_deadlock(server, expected, monkeypatch):
-    monkeypatch.setattr(remote, "_CALLBACK_SECONDS", 0.1)
+    monkeypatch.setattr(forks, "_SERVER_SECONDS", 0.1)
     is_called, is_forked, outcomes = threading.Event(), threading.Event(), []
 
     def on_scores(_):
@@ -130,19 +129,25 @@ def test_a_callback_that_waits_for_the_fork_does_not_deadlock(server, expected, 
     assert outcomes == [True] * len(FRAMES)
 
 
-def test_a_fork_that_waits_for_a_frozen_replica_fails_over(server, own_server, expected):
-    with frozen(own_server), vosmeter.connect([own_server.address, server.address], timeout=3) as client:
-        sequences = [client.sequence("clip") for _ in range(2)]  # one on each replica
-        for number, masks in enumerate(FRAMES):
+def test_a_fork_does_not_wait_out_the_timeout_for_a_frozen_replica(server, own_server, expected):
+    with vosmeter.connect([own_server.address, server.address], timeout=200) as client:
+        with frozen(own_server):
+            sequences = [client.sequence("clip") for _ in range(24)]  # every other one on each replica
             for sequence in sequences:
+                sequence.add(0, *FRAMES[0])
+            started = time.monotonic()
+            fork()
+            assert time.monotonic() - started < 15  # gRPC itself gives up after 20 s
+        for number, masks in enumerate(FRAMES):
+            for sequence in sequences[:2]:
                 sequence.add(number, *masks)
-        started = time.monotonic()
-        fork()
-        assert time.monotonic() - started < 18  # gRPC itself gives up after 20 s
-        assert [each.finish() for each in sequences] == [expected] * 2
+        assert [each.finish() for each in sequences[:2]] == [expected] * 2
 
 
-def test_a_fork_that_waits_for_a_frozen_server_holds_no_other_client_up(server, own_server, expected):
+def test_a_fork_that_waits_for_a_frozen_server_holds_no_other_client_up(
+    server, own_server, expected, monkeypatch
+):
+    monkeypatch.setattr(forks, "_SERVER_SECONDS", 60)
     with vosmeter.connect(own_server.address) as stuck, ThreadPoolExecutor() as threads:
         stuck.datasets()
         with frozen(own_server), vosmeter.connect(server.address) as client:
@@ -181,7 +186,7 @@ def test_ctrl_c_while_a_fork_waits_is_not_lost():
 import os, signal, threading, time
 from vosmeter_common import forks
 def keep_forks_waiting():
-    with forks.preceded_by(lambda: signal.raise_signal(signal.SIGINT)):
+    with forks.preceded_by(lambda _: signal.raise_signal(signal.SIGINT)):
         is_ready.set()
         time.sleep(60)
 is_ready = threading.Event()

@@ -4,14 +4,12 @@ import json
 import signal
 
 import grpc
-import numpy as np
 import pytest
 from grpc import StatusCode
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from tests.support import png_writer
 from tests.support.cli import run_cli
-from tests.support.png_writer import png_of
 from tests.support.servers import Server, eventually
 from tests.support.streams import (
     Request,
@@ -50,7 +48,7 @@ def channel(server):
 
 @pytest.fixture(scope="module")
 def small_server():
-    with Server("--max-streams", 2, "--max-queued-mib", 1, env={"VOSMETER_IDLE_SECONDS": "2"}) as running:
+    with Server("--max-streams", 2, env={"VOSMETER_IDLE_SECONDS": "2"}) as running:
         yield running
 
 
@@ -132,29 +130,6 @@ def test_overload_is_a_quick_refusal_while_health_answers_and_a_cancelled_stream
         assert health_of(channel) == health_pb2.HealthCheckResponse.SERVING
         for each in held:
             each.cancel()
-        eventually(lambda: small_server.metric("vosmeter_open_sequences") == 0)
-        assert converse(channel, WHOLE)[1].code() is StatusCode.OK
-
-
-def test_a_batch_past_the_queues_limit_is_refused_only_while_other_streams_wait(small_server):
-    large = raw(square(shape=(2000, 2000)))
-    slow = Mask(png=png_of(np.indices((2000, 2000)).sum(0) % 2, 1))
-    behind_its_own = [
-        config(),
-        frame(0, slow, slow),
-        frame(1, large, large),
-        frame(2, large, large),
-        finish(3),
-    ]
-    with grpc.insecure_channel(small_server.address) as channel:
-        eventually(lambda: small_server.metric("vosmeter_open_sequences") == 0)
-        assert converse(channel, behind_its_own)[1].code() is StatusCode.OK
-        other = call(
-            channel, iter([config(), *(frame(number, slow, slow) for number in range(99)), finish(99)])
-        )
-        next(other)
-        assert reason_of(converse(channel, [config(), frame(0, large, large)])[1]) == "overloaded"
-        other.cancel()
         eventually(lambda: small_server.metric("vosmeter_open_sequences") == 0)
         assert converse(channel, WHOLE)[1].code() is StatusCode.OK
 

@@ -21,6 +21,8 @@ class Line(Protocol):
 
 
 class Transport(Protocol):
+    """The way to a scorer, for sequences and for other calls."""
+
     def open(self, config: SequenceConfig, listener: Listener) -> Line: ...
 
     def call(self, stub: type[Any], method: str, request: Any) -> Any:

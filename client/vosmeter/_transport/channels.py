@@ -21,7 +21,7 @@ _quiet_from = 0.0
 
 
 class Replica:
-    """Connects at first use, and again after a fork."""
+    """One address of a server. It connects at first use, and again after a fork."""
 
     def __init__(self, target: str, connect: Callable[[str], grpc.Channel]) -> None:
         self.target, self._connect = target, connect
@@ -29,16 +29,18 @@ class Replica:
 
     @property
     def channel(self) -> grpc.Channel:
-        """Take it and start its call in one `forks.postponed` block."""
+        """The open channel. Take it and start its call in one `forks.postponed` block."""
         if channel := _open_channels.get(self):
             return channel
         _unused_channel()
         return _open_channels.setdefault(self, self._connect(self.target))
 
     def has_closed(self, channel: grpc.Channel) -> bool:
+        """Whether this channel has been closed since it was taken."""
         return _open_channels.get(self) is not channel
 
     def close(self) -> None:
+        """Hang up, which ends the calls in progress."""
         with forks.postponed():
             if channel := _open_channels.pop(self, None):
                 channel.close()

@@ -29,17 +29,19 @@ from vosmeter_common.results import SequenceResult
 from vosmeter_common.stream import Answers, Frame, SequenceConfig
 from vosmeter_common.wire.requests import dump_config
 from vosmeter_common.wire.responses import load_answers, load_problems, load_result
-from vosmeter_common.wire.status import REASON_TRAILER, error_from, trailers_of
+from vosmeter_common.wire.status import REASON_TRAILER, trailers_of
 from vosmeter_common.wire.v1 import scorer_pb2
 
 _METHOD = "/vosmeter.v1.ScorerService/ScoreSequence"
 _ROLL_CALL_SECONDS = 5
-# A callback that takes longer may be waiting for the very thread that forks.
-_CALLBACK_SECONDS = 2
 Request = scorer_pb2.ScoreSequenceRequest
+# Until a stream's first batch has come, a server keeps room for the largest that there can be.
+_EMPTY_BATCH = Request(batch={}).SerializeToString()
 
 
 class RemoteTransport:
+    """The `Transport` to a server's replicas."""
+
     def __init__(self, connection: Connection) -> None:
         self.replicas = Replicas(connection)
 
@@ -64,6 +66,7 @@ class RemoteTransport:
     def call_once(
         self, replica: Replica, stub: type[Any], method: str, request: Any, timeout: float = math.inf
     ) -> Any:
+        """One try of a call, on this replica."""
         options = {
             "metadata": self.replicas.metadata,
             "timeout": min(timeout, self.replicas.connection.timeout),
@@ -83,7 +86,7 @@ class RemoteTransport:
         except grpc.RpcError as failure:
             # A replica that says its store is down has been reached.
             self.replicas.was_reached |= REASON_TRAILER in trailers_of(failure)
-            raise error_from(failure, replica.target) from None
+            raise self.replicas.error_from(failure, replica.target) from None
         finally:
             ended.set()
         self.replicas.was_reached = True
@@ -94,15 +97,17 @@ class RemoteTransport:
 
 
 class RemoteLine:
+    """The `Line` of one sequence over gRPC. It keeps the frames, and sends them on a thread of its own."""
+
     def __init__(self, replicas: Replicas, config: SequenceConfig, listener: Listener) -> None:
         self._replicas, self._listener, self._name = replicas, listener, config.name
         self._config = Request(config=dump_config(config)).SerializeToString()
         self._attempts = replicas.attempts()
         self._changed = threading.Condition()
-        self._spool = Spool()
+        self._spool = Spool(config.name)
         self._call: Any = None
         self._attempt = self._answered = 0
-        self._is_finishing = self._is_passing_on = False
+        self._is_finishing = False
         self._last_sign_of_life = self._owed_since = time.monotonic()
         self._last_failure: VosmeterError | None = None
         self._stall: VosmeterError | None = None
@@ -154,13 +159,14 @@ class RemoteLine:
     def _is_owed(self) -> bool:
         return self._is_finishing or self._answered < self._spool.frame_count
 
-    def _wait_for_what_is_owed(self) -> None:
+    def _wait_for_what_is_owed(self, seconds: float) -> None:
         """Before a fork cuts the call. Or else forks in quick succession would let no replay catch up."""
         call, frame_count, is_finishing = self._call, self._spool.frame_count, self._is_finishing
+        deadline = time.monotonic() + seconds
         while call is not None and not call.done() and (is_finishing or self._answered < frame_count):
-            if self._is_passing_on and time.monotonic() > self._last_sign_of_life + _CALLBACK_SECONDS:
+            if time.monotonic() >= deadline:
                 return
-            time.sleep(min(0.001, self.check_deadline()))
+            time.sleep(0.001)
 
     def _run(self) -> None:
         ending: Ending
@@ -222,7 +228,8 @@ class RemoteLine:
                 is_cut = failure.code() is grpc.StatusCode.CANCELLED and not self._call.cancelled()
                 if is_cut and replica.has_closed(channel):
                     return None
-                raise (error_of(problems) if problems else error_from(failure, replica.target)) from None
+                error = error_of(problems) if problems else self._replicas.error_from(failure, replica.target)
+                raise error from None
         if summary is None:
             raise refusal(Reason.UNAVAILABLE, f"{replica.target} ended the stream without a summary")
         return replace(load_result(summary.result), name=self._name)
@@ -232,12 +239,11 @@ class RemoteLine:
         if new > 0:
             self._answered += new
             self._attempts.progressed()
-            self._is_passing_on = True
             self._listener.on_answers(Answers(new, answers.scores[-new:]))
-            self._is_passing_on = False
 
     def _requests(self, attempt: int) -> Iterator[bytes]:
         yield self._config
+        yield _EMPTY_BATCH
         sent = 0
         while True:
             with self._changed:

@@ -9,8 +9,10 @@ from pathlib import Path
 import grpc
 
 from vosmeter._transport.channels import Replica
-from vosmeter._transport.settings import Connection
+from vosmeter._transport.settings import Connection, Tls
+from vosmeter._transport.targets import is_local
 from vosmeter_common.errors import OverloadedError, Reason, UnavailableError, VosmeterError, refusal
+from vosmeter_common.wire.status import error_from
 
 _OPTIONS = (
     ("grpc.lb_policy_name", "round_robin"),  # the default sends every stream to one address of a name
@@ -26,28 +28,48 @@ _OPTIONS = (
     ("grpc.enable_retries", 0),  # the SDK replays streams itself, so gRPC need not buffer them
 )
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.05, 2.0
+_IMPLIED_TLS = (
+    "A token goes to another machine over TLS only. For a private authority pass --tls-ca (tls=Tls(ca));"
+    " for a server without TLS on a network that you trust, --no-tls (tls=False)"
+)
 
 
 class Replicas:
+    """The replicas that a client was given, which take its jobs in turn."""
+
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
         self.metadata = (("authorization", f"Bearer {connection.token}"),) if connection.token else ()
         self.was_reached = False
-        self._credentials = _credentials(connection)
+        self._credentials = _credentials(connection.tls) if isinstance(connection.tls, Tls) else None
         self.all = [Replica(target, self._channel) for target in connection.targets]
         self._turns = itertools.count(random.SystemRandom().randrange(len(connection.targets)))
 
     def attempts(self) -> "Attempts":
+        """A new job's tries, which begin at the next replica."""
         return Attempts(self, next(self._turns))
 
+    def error_from(self, failure: grpc.RpcError, target: str) -> VosmeterError:
+        """The error for a call that failed."""
+        error = error_from(failure, target)
+        if self._implies_tls(target) and not self.was_reached and isinstance(error, UnavailableError):
+            return refusal(Reason.UNAVAILABLE, f"{error.problems[0].cause}. {_IMPLIED_TLS}")
+        return error
+
     def close(self) -> None:
+        """Close the channels. Another call opens them again."""
         for replica in self.all:
             replica.close()
 
+    def _implies_tls(self, target: str) -> bool:
+        return self.connection.tls is None and bool(self.connection.token) and not is_local(target)
+
     def _channel(self, target: str) -> grpc.Channel:
-        if self._credentials is None:
-            return grpc.insecure_channel(target, _OPTIONS)
-        return grpc.secure_channel(target, self._credentials, _OPTIONS)
+        # gRPC would send even a call to this machine through the proxy that https_proxy names.
+        options = (*_OPTIONS, ("grpc.enable_http_proxy", int(not is_local(target))))
+        if self.connection.tls or self._implies_tls(target):
+            return grpc.secure_channel(target, self._credentials or grpc.ssl_channel_credentials(), options)
+        return grpc.insecure_channel(target, options)
 
 
 class Attempts:
@@ -61,10 +83,12 @@ class Attempts:
 
     @property
     def replica(self) -> Replica:
+        """The one to try now."""
         replicas = self._replicas.all
         return replicas[self._turn % len(replicas)]
 
     def progressed(self) -> None:
+        """The server has answered, so the deadline starts afresh."""
         self._replicas.was_reached = True
         self._failures = self._silences = 0
 
@@ -101,9 +125,7 @@ class Attempts:
             raise error
 
 
-def _credentials(connection: Connection) -> grpc.ChannelCredentials | None:
-    if (tls := connection.tls) is None:
-        return None
+def _credentials(tls: Tls) -> grpc.ChannelCredentials:
     if (tls.certificate is None) != (tls.key is None):
         raise refusal(Reason.BAD_OPTION, "mutual TLS needs both the certificate and its key")
     pems = (None if path is None else Path(path).read_bytes() for path in (tls.ca, tls.key, tls.certificate))

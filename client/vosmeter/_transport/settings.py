@@ -17,8 +17,11 @@ class Tls:
 
 @dataclass(frozen=True)
 class Connection:
+    """The arguments of `connect`, checked."""
+
     targets: tuple[str, ...]
     token: str | None = field(repr=False)
-    tls: Tls | None
+    tls: Tls | bool | None
+    """None is TLS wherever a token would otherwise leave this machine in the clear."""
     timeout: float
     connect_timeout: float

@@ -1,8 +1,10 @@
 """A sequence's encoded frames, kept so that they can be sent again."""
 
+import io
 import tempfile
 from array import array
 from collections.abc import Iterator, Sequence
+from typing import IO
 
 from vosmeter_common.errors import Reason, refusal
 from vosmeter_common.limits import MAX_BATCH_FRAMES, MAX_MESSAGE_BYTES
@@ -30,23 +32,36 @@ def encoded(frames: Sequence[Frame], sequence: str) -> Iterator[tuple[int, bytes
 
 
 class Spool:
-    """In memory at first, then in a temporary file. Not thread-safe."""
+    """A sequence's requests: in memory at first, then in a temporary file. Not thread-safe."""
 
-    def __init__(self) -> None:
-        self.frame_count = 0
-        # Unbuffered, so that a forked child has nothing to flush into it.
-        self._file = tempfile.SpooledTemporaryFile(MEMORY_BYTES, buffering=0)  # noqa: SIM115
+    def __init__(self, sequence: str) -> None:
+        self._sequence, self.frame_count = sequence, 0
+        self._file: IO[bytes] = io.BytesIO()
         self._offsets = array("q", [0])
 
     def __len__(self) -> int:
         return len(self._offsets) - 1
 
     def append(self, frame_count: int, request: bytes) -> None:
-        self._file.seek(self._offsets[-1])
-        written = 0
-        while written < len(request):
-            written += self._file.write(request[written:])
-        self._offsets.append(self._offsets[-1] + written)
+        """Keep a serialised batch of so many frames."""
+        end = self._offsets[-1]
+        try:
+            if isinstance(self._file, io.BytesIO) and end + len(request) > MEMORY_BYTES:
+                # Not SpooledTemporaryFile, which takes a short write for a whole one when it has no buffer.
+                # A buffer would be flushed by a forked child too.
+                file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+                _write(file, 0, self._file.getvalue())
+                self._file = file
+            _write(self._file, end, request)
+        except OSError as error:
+            cause = (
+                f"its frames are kept in the temporary folder, which takes no more ({error.strerror});"
+                " make room there, or name another folder in TMPDIR"
+            )
+            raise refusal(
+                Reason.MISCONFIGURED, cause, sequence=self._sequence, path=tempfile.tempdir
+            ) from None
+        self._offsets.append(end + len(request))
         self.frame_count += frame_count
 
     def batch_from(self, first: int) -> tuple[bytes, int]:
@@ -58,4 +73,12 @@ class Spool:
         return self._file.read(self._offsets[end] - self._offsets[first]), end
 
     def close(self) -> None:
+        """Free the memory or the file."""
         self._file.close()
+
+
+def _write(file: IO[bytes], offset: int, data: bytes) -> None:
+    file.seek(offset)
+    written = 0
+    while written < len(data):
+        written += file.write(data[written:])

@@ -26,7 +26,11 @@ def with_client(*, needs_server: bool = False, scores: bool = True) -> Callable[
             help="Score on a server, not in this process." if is_embeddable else "The server's replicas.",
         ),
         click.option("--token", envvar="VOSMETER_TOKEN", show_envvar=True, help="Your access token."),
-        click.option("--tls", is_flag=True, help="Use TLS, trusting the public authorities."),
+        click.option(
+            "--tls/--no-tls",
+            default=None,
+            help="Use TLS, trusting the public authorities.  [default: if a token goes to another machine]",
+        ),
         click.option("--tls-ca", type=_FILE, help="Use TLS, trusting this PEM file."),
         click.option("--tls-cert", type=_FILE, help="Your certificate, for mutual TLS."),
         click.option("--tls-key", type=_FILE, help="Its private key."),
@@ -40,7 +44,7 @@ def with_client(*, needs_server: bool = False, scores: bool = True) -> Callable[
         def connected(
             server: str | None,
             token: str | None,
-            tls: bool,
+            tls: bool | None,
             tls_ca: str | None,
             tls_cert: str | None,
             tls_key: str | None,
@@ -53,10 +57,12 @@ def with_client(*, needs_server: bool = False, scores: bool = True) -> Callable[
             from vosmeter.client import Tls, connect, embedded
 
             files = tls_ca, tls_cert, tls_key
+            if tls is False and any(files):
+                raise click.UsageError("--no-tls goes with no other --tls option.")
             if server is None:
                 client = embedded(workers=workers)
             else:
-                client = connect(server, token=token, tls=Tls(*files) if tls or any(files) else None)
+                client = connect(server, token=token, tls=Tls(*files) if any(files) else tls)
             with client:
                 return command(client=client, **arguments)
 

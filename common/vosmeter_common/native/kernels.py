@@ -11,7 +11,7 @@ from typing import Any, Generic, ParamSpec, TypeVar
 
 import numpy as np
 
-from vosmeter_common import forks
+from vosmeter_common import forks, turns
 from vosmeter_common.native.arrays import Layout
 from vosmeter_common.native.library import entry_address
 
@@ -99,6 +99,8 @@ class Call:
 
     def run(self) -> int:
         """Make the call, and give the kernel's answer."""
+        if checkpoint := turns.current.checkpoint:
+            checkpoint()
         return self.kernel.answer(self.kernel.entry(self.words))
 
 

@@ -18,6 +18,8 @@ from vosmeter_server.evaluation.temporal_pairs import too_many_waiting
 from vosmeter_server.evaluation.timeline import missing
 
 _MOST_PROBLEMS = 1_000
+# About what Python needs for each frame that has come, each that is declared, and each object in a frame.
+_FRAME_BYTES, _DECLARED_BYTES, _ROW_BYTES = 600, 140, 160
 
 
 class SequenceEvaluator:
@@ -49,6 +51,13 @@ class SequenceEvaluator:
     @property
     def is_settled(self) -> bool:
         return self._scorer.interpreter.kind is not None and self._scorer.size is not None
+
+    @property
+    def nbytes(self) -> int:
+        """About how much memory it holds between frames. Any thread may ask."""
+        declared = len(self.config.frames or ()) + sum(map(len, self.config.object_frames.values()))
+        scored = _FRAME_BYTES * len(self._fingerprints) + _ROW_BYTES * self._log.row_count
+        return _DECLARED_BYTES * declared + scored + self._waiting_bytes()
 
     def add(self, frame: Frame) -> FrameScores | None:
         """All three steps, on this thread."""
@@ -137,13 +146,16 @@ class SequenceEvaluator:
             self._settle_uncertain(answer)
         if self._live and answer:
             self._live.add_means(answer)
-        watchers = (self._scorer.temporal, self._scorer.flicker)
-        if self._uncertain_bytes + sum(each.waiting_bytes for each in watchers if each) > MAX_WAITING_BYTES:
+        if self._waiting_bytes() > MAX_WAITING_BYTES:
             raise too_many_waiting()
         check_score_count(self._scorer.interpreter.id_count("prediction") * len(self._fingerprints))
         if not self._supplied:
             check_score_count(self._scorer.interpreter.id_count("truth") * len(self._fingerprints))
             check_score_count(self._log.row_count // 2)
+
+    def _waiting_bytes(self) -> int:
+        watchers = (self._scorer.temporal, self._scorer.flicker)
+        return self._uncertain_bytes + sum(each.waiting_bytes for each in watchers if each)
 
     def _record(self, job: FrameJob, answer: FrameScores | None) -> None:
         assert job.record is not None and job.position is not None

@@ -8,14 +8,14 @@ from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
 
-from vosmeter_common import forks
+from vosmeter_common import forks, turns
 from vosmeter_common.errors import Reason, VosmeterError, refusal
 from vosmeter_common.listener import Ending, Listener
 from vosmeter_common.results import SequenceResult
 from vosmeter_common.stream import Answers, Frame
 from vosmeter_server.evaluation.evaluator import SequenceEvaluator
 from vosmeter_server.evaluation.frame_scorer import Costs, FrameJob
-from vosmeter_server.evaluation.workers import Workers
+from vosmeter_server.evaluation.workers import Share, Workers
 
 logger = logging.getLogger("vosmeter.evaluation")
 # After this long a worker sends what it has and queues behind the other streams.
@@ -39,10 +39,17 @@ class TimedAnswers(Answers):
         return TimedAnswers(*(getattr(self, each.name) + getattr(other, each.name) for each in fields(self)))
 
 
-class Pipeline:
-    """One stream can use every worker, and many streams take turns. No method blocks."""
+class _Cancelled(BaseException):
+    """Unwinds a worker whose stream has ended."""
 
-    def __init__(self, evaluator: SequenceEvaluator, workers: Workers, listener: Listener) -> None:
+
+class Pipeline:
+    """Feeds one stream's frames to its evaluator, on as many workers as are free. No method blocks."""
+
+    def __init__(
+        self, evaluator: SequenceEvaluator, workers: Workers, listener: Listener, team: str | None = None
+    ) -> None:
+        self._share = Share(team)
         self._evaluator, self._workers, self._listener = evaluator, workers, listener
         self._batch_frames = 1
         self._taking = threading.Lock()
@@ -56,17 +63,20 @@ class Pipeline:
         self._reported_at = time.perf_counter()
 
     def put(self, frames: Iterable[Frame]) -> None:
+        """Queue frames. The listener gets their answers in this order."""
         now = time.perf_counter()
         with self._taking:
             self._queue.extend((frame, now) for frame in frames)
             self._recruit()
 
     def finish(self) -> None:
+        """No more frames come. The listener gets the result after the last answer."""
         with self._taking:
             self._is_finishing = True
             self._recruit()
 
     def cancel(self) -> None:
+        """Drop the queue, and stop the frames in hand at their next kernel call."""
         with self._taking:
             self._has_ended = True
             self._queue.clear()
@@ -79,12 +89,15 @@ class Pipeline:
             wanted = 1
         for _ in range(0 if self._has_ended else wanted):
             self._busy += 1
-            self._workers.submit(self._take_turn)
+            self._workers.schedule(self._take_turn, self._share)
 
     def _take_turn(self) -> None:
         ending: Ending | None = None
         try:
-            ending = self._work()
+            with turns.checked_by(self._checkpoint):
+                ending = self._work()
+        except _Cancelled:
+            pass
         except VosmeterError as error:
             ending = error
         except Exception:
@@ -106,6 +119,12 @@ class Pipeline:
         with self._taking:
             self._busy -= 1
             self._recruit()
+
+    def _checkpoint(self) -> None:
+        if not self._has_ended:
+            self._workers.wait_for_turn()
+        if self._has_ended:
+            raise _Cancelled
 
     def _is_report_due(self) -> bool:
         return (

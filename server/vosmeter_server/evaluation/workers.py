@@ -2,7 +2,9 @@
 
 import math
 import os
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
 # The files that hold a container's CPU quota and its period, under cgroup v2 and v1.
@@ -20,7 +22,26 @@ def usable_cpus(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
     return cpus
 
 
+@dataclass(eq=False, slots=True)
+class Share:
+    """One stream's claim on the workers."""
+
+    team: str | None = None
+    begun: int = 0
+    """How many of its tasks are running or paused."""
+    is_slow: bool = False
+
+
 class Workers(ThreadPoolExecutor):
-    def __init__(self, count: int | None = None) -> None:
+    """Threads that take tasks in the order given, by default one for each CPU."""
+
+    def __init__(self, count: int | None = None, *, threads: int | None = None) -> None:
         self.count = count or usable_cpus()
-        super().__init__(self.count, thread_name_prefix="vosmeter-worker")
+        super().__init__(threads or self.count, thread_name_prefix="vosmeter-worker")
+
+    def schedule(self, work: Callable[[], object], share: Share) -> None:
+        """Have a stream's task run."""
+        self.submit(work)
+
+    def wait_for_turn(self) -> None:
+        """Called by a task between its steps. Here it never has to wait."""

@@ -20,14 +20,14 @@ class Budget:
     """
 
     def __init__(self, nbytes: int) -> None:
-        self._left = nbytes
+        self.left = nbytes
         self._lock = threading.Lock()
 
     def take(self, nbytes: int) -> bool:
         """Whether so many bytes were left. If so, they are spent."""
         with self._lock:
-            fits = nbytes <= self._left
-            self._left -= nbytes if fits else 0
+            fits = nbytes <= self.left
+            self.left -= nbytes if fits else 0
         return fits
 
 

@@ -122,7 +122,8 @@ class HostedDataset:
 class Catalog:
     """The data sets that a server hosts, by name."""
 
-    def __init__(self, datasets: Sequence[HostedDataset]) -> None:
+    def __init__(self, datasets: Sequence[HostedDataset], cached_bytes: int) -> None:
+        self.cached_bytes = cached_bytes
         self.datasets = {each.name: each for each in sorted(datasets, key=lambda each: each.name)}
 
     def named(self, name: str) -> HostedDataset:

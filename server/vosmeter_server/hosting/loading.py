@@ -23,8 +23,10 @@ MAX_SEQUENCES = 50_000
 
 
 def load_catalog(specs: Mapping[str, DatasetSpec], cache_bytes: int, workers: Workers) -> Catalog:
+    """The data sets, with every mask checked. Up to `cache_bytes` of them stay decoded."""
     budget = Budget(cache_bytes)
-    return Catalog([_dataset(name, spec, budget, workers) for name, spec in specs.items()])
+    datasets = [_dataset(name, spec, budget, workers) for name, spec in specs.items()]
+    return Catalog(datasets, cache_bytes - budget.left)
 
 
 def _dataset(name: str, spec: DatasetSpec, budget: Budget, workers: Workers) -> HostedDataset:

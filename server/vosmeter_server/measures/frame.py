@@ -35,6 +35,8 @@ SCORE_COLUMNS = 8
 NOBODY = -1
 # Rivals only feed a warning, and must not make time grow with the square of the objects.
 _MOST_RIVALS = 12
+# A call returns once its objects' bounding boxes have had so many pixels, so that the work can be paused.
+_PIXELS_A_CALL = 2**25
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,10 +63,11 @@ def score_frame(prediction: Shapes, truth: Shapes, how: FrameOptions) -> Steps[t
     all_pairs = bool(how.rules.max_proposals)
     rows = len(prediction.ids) + len(truth.ids) + all_pairs * len(prediction.ids) * len(truth.ids)
     scores, extent = np.empty((rows, SCORE_COLUMNS)), np.empty(EXTENT_COLUMNS)
-    count = yield _score_frame.later(
-        *(prediction.table, prediction.runs, truth.table, truth.runs, height, width, f_height, f_width),
-        *(radius if how.measures_f else 0.0, how.rules.adaptive, all_pairs, scores, extent),
-    )
+    masks = prediction.table, prediction.runs, truth.table, truth.runs, height, width, f_height, f_width
+    rules = radius if how.measures_f else 0.0, how.rules.adaptive, all_pairs
+    first = 0
+    while (count := (yield _score_frame.later(*masks, *rules, first, scores, extent))) < 0:
+        first = -count
     return scores[:count], extent
 
 
@@ -81,6 +84,7 @@ def _score_frame(
     radius: float,
     adaptive: int,
     all_pairs: int,
+    first: int,
     scores: Float64Table,
     extent: Float64s,
 ) -> int:
@@ -90,14 +94,17 @@ def _score_frame(
     id; with `all_pairs`, with nothing and with each that is near it. An absent object is an empty mask, and
     two empty frames give no row. A `radius` of 0 leaves F as NaN. The plain references are `region` and
     `contour` in tests/support/reference.py.
+
+    It begins at row `first`. After much work it gives, negated, the row to begin at next.
     """
-    measure_extent(truths, truth_runs, height, width, extent)
+    if first == 0:
+        measure_extent(truths, truth_runs, height, width, extent)
     pairs = _pairs(predicted, truths, radius, all_pairs, len(scores))
     absent = np.zeros(truths.shape[1], np.int32)
     scales = radius > 0 and (f_height, f_width) != (height, width)
     rows = scaled_edges(height, f_height) if scales else absent
     columns = scaled_edges(width, f_width) if scales else absent
-    first = 0
+    pixels = 0
     while first < len(pairs):
         end = first + 1
         while end < len(pairs) and pairs[end, 0] == pairs[first, 0]:
@@ -108,6 +115,9 @@ def _score_frame(
         true = object_boundary(f_truth, f_runs, f_height, f_width, radius)
         for index in range(first, end):
             guess = predicted[pairs[index, 1]] if pairs[index, 1] != NOBODY else absent
+            if pixels > _PIXELS_A_CALL:
+                return -index
+            pixels += _box_area(truth) + _box_area(guess)
             own_guess = runs_in(predicted_runs, guess)
             row = scores[index]
             row[TRUTH_ID] = truth[ID] if truth[AREA] else NOBODY if all_pairs else guess[ID]
@@ -133,6 +143,11 @@ def object_boundary(
     entry: Int32s, runs: Int32Table, height: int, width: int, radius: float
 ) -> tuple[Bitmap, int]:
     return boundary_of(painted(entry, runs, min(reach_of(radius), height)), height, width)
+
+
+@helper
+def _box_area(entry: Int32s) -> int:
+    return int(entry[BOTTOM] - entry[TOP]) * int(entry[RIGHT] - entry[LEFT])
 
 
 @helper

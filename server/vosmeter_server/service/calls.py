@@ -131,8 +131,9 @@ async def _never_cancelled(operation: Awaitable[Any]) -> Any:
 
 
 async def _received(context: Context, parse: Callable[[bytes], Any]) -> AsyncIterator[Any]:
-    while isinstance(data := await _never_cancelled(context.read()), bytes):
-        yield parse(data)
+    """No name holds a message while the stream waits, since it may have 64 MiB."""
+    while isinstance((messages := [await _never_cancelled(context.read())])[0], bytes):
+        yield parse(messages.pop())
 
 
 def _parsed(deserializer: Callable[[bytes], Any], data: bytes) -> Any:

@@ -19,6 +19,7 @@ class WholeBatches:
             self._size, self._answered = len(request.batch.frames), 0
             self._is_answered.clear()
             yield request
+            del request
             if self._size:
                 await self._is_answered.wait()
 

@@ -37,6 +37,10 @@ class MaskKeeper(SequenceEvaluator):
         """By number: the message, and the digest of its pixels."""
         self._kept_bytes = 0
 
+    @property
+    def nbytes(self) -> int:
+        return super().nbytes + self._kept_bytes
+
     def measure(self, jobs: Iterable[FrameJob]) -> Costs:
         costs = super().measure(jobs := list(jobs))
         for job in jobs:

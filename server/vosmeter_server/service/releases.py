@@ -143,10 +143,12 @@ class KeptRunScorer:
             messages = await backend.blocking(backend.runs.store.kept_messages, plan.run.id, name, part)
             if part == 0:
                 yield next(unpacked([messages.pop(0)]))
+                yield ScoreSequenceRequest(batch={})  # which says that the batches are small
             frame_count += len(messages)
             requests = unpacked(messages)
             while (request := await backend.blocking(_following, requests)) is not None:
                 yield request
+                del request
         yield ScoreSequenceRequest(finish=Finish(frames_sent=frame_count))
 
 

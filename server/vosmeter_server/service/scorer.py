@@ -15,6 +15,7 @@ from vosmeter_common.wire.requests import load_config
 from vosmeter_common.wire.responses import dump_answers, dump_problems, dump_result
 from vosmeter_common.wire.v1 import scorer_pb2
 from vosmeter_server.evaluation import SequenceEvaluator
+from vosmeter_server.evaluation.sequence_result import check_score_count
 from vosmeter_server.hosting.stand_in import stand_in
 from vosmeter_server.service.backend import Backend
 from vosmeter_server.service.calls import Context
@@ -85,6 +86,7 @@ class Scorer:
             raise refusal(Reason.IDLE, f"no config came for {self._capacity.idle_seconds:g} s") from None
         if request.WhichOneof("message") != "config":
             raise refusal(Reason.MESSAGE_ORDER, "the first message is not the config")
+        check_score_count(sum(len(each.frames) for each in request.config.object_frames.values()))
         return load_config(request.config)
 
     async def _opened(

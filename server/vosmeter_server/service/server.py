@@ -6,10 +6,10 @@ import gc
 import importlib
 import logging
 import signal
+import threading
 from collections.abc import AsyncIterator
 
 import grpc
-import prometheus_client
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
@@ -19,6 +19,7 @@ from vosmeter_common.limits import MAX_MESSAGE_BYTES
 from vosmeter_common.native import load_kernels
 from vosmeter_common.wire.v1 import datasets_pb2_grpc, runs_pb2_grpc, scorer_pb2_grpc
 from vosmeter_server.evaluation import Workers
+from vosmeter_server.evaluation.scheduling import SharedWorkers
 from vosmeter_server.hosting.loading import load_catalog
 from vosmeter_server.hosting.runs import Runs
 from vosmeter_server.service.access import Access
@@ -26,52 +27,60 @@ from vosmeter_server.service.backend import Backend
 from vosmeter_server.service.calls import CallInterceptor
 from vosmeter_server.service.datasets import Datasets
 from vosmeter_server.service.exchange import Capacity
+from vosmeter_server.service.memory import MemoryBudget
 from vosmeter_server.service.releases import KeptRunScorer
 from vosmeter_server.service.runs import RunService
 from vosmeter_server.service.scorer import Scorer
 from vosmeter_server.service.settings import Settings
 from vosmeter_server.service.tls import server_credentials
+from vosmeter_server.telemetry.endpoint import serving_metrics
 from vosmeter_server.telemetry.logs import configure_logging
 from vosmeter_server.telemetry.metrics import Metrics
 
 logger = logging.getLogger("vosmeter.service")
 _SERVICES = ("vosmeter.v1.ScorerService", "vosmeter.v1.DatasetService", "vosmeter.v1.RunService")
-# The evaluator imports these at their first use, which no stream should wait for.
+# The evaluator imports these at their first use, so a server does that as soon as it serves.
 _WARMED_MODULES = ("vosmeter_server.flicker", "scipy.optimize", "PIL.PngImagePlugin")
 
 
 def serve(settings: Settings) -> None:
-    """Until SIGTERM or SIGINT."""
+    """Serve until SIGTERM or SIGINT, and then drain."""
     configure_logging(settings.log_level)
     asyncio.run(_serve_until_signalled(settings))
 
 
 async def _serve_until_signalled(settings: Settings) -> None:
     async with running(settings):
-        stop = asyncio.Event()
-        for number in (signal.SIGTERM, signal.SIGINT):
-            asyncio.get_running_loop().add_signal_handler(number, stop.set)
         gc.freeze()  # what start-up made stays for good, so collections need not walk it
+        stop, loop = asyncio.Event(), asyncio.get_running_loop()
+        for number in (signal.SIGTERM, signal.SIGINT):
+            try:
+                loop.add_signal_handler(number, stop.set)
+            except NotImplementedError:  # on Windows
+                signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
+        threading.Thread(target=_warm_up, name="vosmeter-warm-up", daemon=True).start()
         await stop.wait()
+
+
+def _warm_up() -> None:
+    for module in _WARMED_MODULES:
+        importlib.import_module(module)
 
 
 @contextlib.asynccontextmanager
 async def running(settings: Settings) -> AsyncIterator[str]:
-    """Gives the address served. Leaving drains the server."""
-    with Workers(settings.workers) as workers, contextlib.ExitStack() as stack:
+    """A server that serves meanwhile, and its address. Leaving drains it."""
+    with SharedWorkers(settings.workers) as workers, contextlib.ExitStack() as stack:
         credentials = server_credentials(settings)
         host = stack.enter_context(contextlib.closing(_host(settings, workers)))
         metrics = Metrics(workers.count, settings.max_streams)
         calls = CallInterceptor(metrics, host.access, settings.idle_seconds)
         server = grpc.aio.server(interceptors=[calls], options=_options(settings))
         team_streams = settings.max_team_streams or (settings.max_streams + 1) // 2
+        memory = MemoryBudget(settings.stream_bytes(host.catalog.cached_bytes))
+        metrics.watch_memory(lambda: memory.used, memory.limit)
         capacity = Capacity(
-            workers,
-            metrics,
-            settings.idle_seconds,
-            settings.max_streams,
-            team_streams,
-            settings.max_queued_mib * 2**20,
+            workers, metrics, settings.idle_seconds, settings.max_streams, team_streams, memory
         )
         kept_runs = KeptRunScorer(capacity, host)
         scorer_pb2_grpc.add_ScorerServiceServicer_to_server(Scorer(capacity, host), server)
@@ -82,11 +91,11 @@ async def running(settings: Settings) -> AsyncIterator[str]:
         reflection.enable_server_reflection(
             (*_SERVICES, health.SERVICE_NAME, reflection.SERVICE_NAME), server
         )
-        for module in _WARMED_MODULES:
-            importlib.import_module(module)
         load_kernels()
         address = _listen(server, settings, credentials)
-        metrics_address = _expose(metrics, settings.metrics, stack)
+        metrics_address = None
+        if settings.metrics != "off":
+            metrics_address = stack.enter_context(serving_metrics(metrics.registry, settings.metrics))
         for service in ("", *_SERVICES):
             await checks.set(service, health_pb2.HealthCheckResponse.SERVING)
         await server.start()
@@ -107,7 +116,7 @@ async def running(settings: Settings) -> AsyncIterator[str]:
 
 def _host(settings: Settings, workers: Workers) -> Backend:
     access = Access(settings.tokens, trusts_anyone=settings.trusts_anyone)
-    catalog = load_catalog(settings.datasets, settings.cache_mib * 2**20, workers)
+    catalog = load_catalog(settings.datasets, settings.cache_bytes, workers)
     store_url = settings.store.get_secret_value() if settings.store else None
     return Backend(access, Runs(catalog, store_url, settings.max_team_store_mib * 2**20))
 
@@ -116,6 +125,9 @@ def _options(settings: Settings) -> list[tuple[str, int]]:
     return [
         ("grpc.so_reuseport", 0),  # or a second server would share the port silently
         ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
+        # Left to itself, gRPC widens every stream's window to many megabytes, and buffers that much unread.
+        ("grpc.http2.bdp_probe", 0),
+        ("grpc.http2.lookahead_bytes", 2**18),
         ("grpc.keepalive_time_ms", 60_000),
         ("grpc.keepalive_timeout_ms", 60_000),
         ("grpc.http2.ping_timeout_ms", 60_000),
@@ -137,20 +149,6 @@ def _listen(server: grpc.aio.Server, settings: Settings, credentials: grpc.Serve
             Reason.MISCONFIGURED, f"cannot listen on {settings.listen}; is the port taken?"
         ) from None
     return f"{settings.listen.rpartition(':')[0]}:{port}"
-
-
-def _expose(metrics: Metrics, address: str, stack: contextlib.ExitStack) -> str | None:
-    if address == "off":
-        return None
-    host, _, port = address.rpartition(":")
-    prometheus_client.disable_created_metrics()  # type: ignore[no-untyped-call]
-    try:
-        http, _ = prometheus_client.start_http_server(int(port), host.strip("[]"), metrics.registry)
-    except (OSError, OverflowError) as error:
-        raise refusal(Reason.MISCONFIGURED, f"cannot serve metrics on {address}: {error}") from None
-    stack.callback(http.server_close)
-    stack.callback(http.shutdown)
-    return f"{host}:{http.server_port}"
 
 
 async def _drain(server: grpc.aio.Server, calls: CallInterceptor, settings: Settings) -> None:

@@ -19,6 +19,9 @@ from vosmeter_common.errors import Problem, Reason, error_of, refusal
 from vosmeter_server.hosting.specs import DatasetName, DatasetSpec
 
 _MOST_CONNECTION_SECONDS = 2_000_000  # gRPC takes milliseconds, in 32 bits
+# The program and gRPC's buffers; the least that scoring needs beside them; what it gets by default.
+_PROGRAM_MIB, _LEAST_SCORING_MIB, _SCORING_MIB = 256, 256, 768
+_CACHE_MIB = 512
 
 
 def _address(text: str) -> str:
@@ -42,7 +45,7 @@ class Settings(BaseSettings):
     max_streams: PositiveInt = 512
     max_team_streams: PositiveInt | None = None
     max_team_store_mib: PositiveInt = 10_240
-    max_queued_mib: PositiveInt = 512
+    memory_mib: PositiveInt | None = None
     idle_seconds: PositiveFloat = 600
     drain_seconds: Annotated[float, Field(ge=0)] = 25
     drain_delay_seconds: Annotated[float, Field(ge=0)] = 0
@@ -52,13 +55,28 @@ class Settings(BaseSettings):
     dataset: tuple[str, ...] | str = ()
     """Each as NAME=PATH. `load_settings` adds them to `datasets`."""
     datasets: dict[DatasetName, DatasetSpec] = Field(default_factory=dict)
-    cache_mib: NonNegativeInt = 512
+    cache_mib: NonNegativeInt | None = None
     store: SecretStr | None = None
     tokens: Path | None = None
     allow_anonymous: bool = False
     tls_cert: Path | None = None
     tls_key: Path | None = None
     tls_client_ca: Path | None = None
+
+    @property
+    def cache_bytes(self) -> int:
+        """The most that decoded ground truth may take: by default a third of the memory."""
+        if self.cache_mib is not None:
+            return self.cache_mib * 2**20
+        if self.memory_mib is None:
+            return _CACHE_MIB * 2**20
+        return max(0, min(self.memory_mib // 3, self.memory_mib - _PROGRAM_MIB - _LEAST_SCORING_MIB)) * 2**20
+
+    def stream_bytes(self, cached_bytes: int) -> int:
+        """What the streams may hold together. As much again is left for the frames being read and scored."""
+        default = (_PROGRAM_MIB + _SCORING_MIB) * 2**20 + self.cache_bytes
+        whole = self.memory_mib * 2**20 if self.memory_mib else default
+        return (whole - _PROGRAM_MIB * 2**20 - cached_bytes) // 2
 
     @property
     def trusts_anyone(self) -> bool:
@@ -81,6 +99,9 @@ def load_settings(**flags: Any) -> Settings:
             raise refusal(Reason.BAD_OPTION, f"give each data set once, as NAME=PATH; {text!r} is not that")
         datasets[name] = DatasetSpec(path=Path(path))
     settings = _validated(values | {"datasets": datasets})
+    if 2 * settings.stream_bytes(settings.cache_bytes) < _LEAST_SCORING_MIB * 2**20:
+        least = _PROGRAM_MIB + _LEAST_SCORING_MIB + (settings.cache_mib or 0)
+        raise refusal(Reason.BAD_OPTION, f"the setting memory_mib: it must be {least} or more")
     if settings.datasets and not (settings.tokens or settings.trusts_anyone):
         cause = (
             "off loopback, a hosted data set needs --tokens FILE or, on a trusted network, --allow-anonymous"

@@ -1,5 +1,7 @@
 """The Prometheus series. Every label has a small, fixed set of values."""
 
+from collections.abc import Callable
+
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
 from vosmeter_common import __version__
@@ -49,9 +51,16 @@ class Metrics:
         self._scores = Histogram(
             "vosmeter_score", "Each object's mean.", ["measure"], registry=registry, buckets=_SCORE_BUCKETS
         )
+        self._held_bytes = gauge("vosmeter_held_bytes", "Memory that the streams hold.")
+        self._max_held_bytes = gauge("vosmeter_max_held_bytes", "Memory past which streams are slowed.")
         gauge("vosmeter_workers", "Threads that score.").set(workers)
         gauge("vosmeter_max_open_sequences", "Streams past which new ones are refused.").set(max_streams)
         gauge("vosmeter_build_info", "The running version.", "version").labels(__version__).set(1)
+
+    def watch_memory(self, held_bytes: Callable[[], int], limit: int) -> None:
+        """Report the streams' memory, which is asked for at each scrape."""
+        self._held_bytes.set_function(held_bytes)
+        self._max_held_bytes.set(limit)
 
     def count_progress(self, progress: TimedAnswers) -> None:
         """Count frames that a stream has answered, and their time."""

@@ -1,0 +1,139 @@
+"""The streams' one budget: who is read, who waits, and who is ended."""
+
+import asyncio
+import functools
+from concurrent.futures import ThreadPoolExecutor
+
+import grpc
+import pytest
+
+import vosmeter
+from tests.support.servers import Server
+from tests.support.streams import config, converse, finish, frame, raw, square
+from vosmeter_server.service import memory
+from vosmeter_server.service.memory import Holding, MemoryBudget
+from vosmeter_server.service.settings import load_settings
+
+MIB = 2**20
+
+
+def in_a_loop(test):
+    return functools.wraps(test)(lambda **fixtures: asyncio.run(test(**fixtures)))
+
+
+class Streams:
+    """A budget of 400 MiB, and the streams that it has ended."""
+
+    def __init__(self):
+        self.budget, self.ended = MemoryBudget(400 * MIB), []
+
+    def open(self, team=None, *, batch=1, queued=0, kept=0):
+        holding = Holding(team, lambda error: self.end(holding, error), queued * MIB, kept * MIB)
+        holding.largest_batch = batch and batch * MIB
+        self.budget.open(holding)
+        return holding
+
+    def end(self, holding, error):
+        assert isinstance(error, vosmeter.OverloadedError)
+        self.ended.append(holding)
+        self.budget.close(holding)
+
+    async def reading(self, holding):
+        """A task that is done once the stream may be read."""
+        task = asyncio.create_task(self.budget.reserve(holding))
+        await settled()
+        return task
+
+
+async def settled():
+    for _ in range(5):
+        await asyncio.sleep(0)
+
+
+@in_a_loop
+async def test_large_senders_wait_for_room_while_small_ones_go_on():
+    streams = Streams()
+    large = [streams.open(batch=60) for _ in range(8)]
+    reads = [await streams.reading(each) for each in large]
+    assert [each.done() for each in reads] == [True] * 6 + [False] * 2  # five fit, and one may pass
+    assert (await streams.reading(streams.open())).done()
+    for each in large[:3]:
+        streams.budget.arrive(each, 60 * MIB)
+        streams.budget.answer(each, 60 * MIB, kept=0)
+    await settled()
+    assert [each.done() for each in reads[6:]] == [True, False]
+
+
+@in_a_loop
+async def test_past_the_budget_the_stream_that_keeps_most_goes_on_and_its_end_frees_the_others():
+    streams = Streams()
+    held = [streams.open(kept=each) for each in (100, 150, 120)]
+    reads = [await streams.reading(each) for each in held]
+    assert [each.done() for each in reads] == [False, True, False]
+    streams.budget.close(held[1])
+    await settled()
+    assert all(each.done() for each in reads)
+    for each in held[::2]:
+        streams.budget.close(each)
+    assert (streams.budget.used, streams.ended) == (0, [])
+
+
+@in_a_loop
+async def test_streams_that_never_send_a_batch_hold_no_room(monkeypatch):
+    monkeypatch.setattr(memory, "_FIRST_BATCH_SECONDS", 0.001)
+    streams = Streams()
+    await asyncio.gather(*(streams.budget.reserve(streams.open(batch=None)) for _ in range(30)))
+    await asyncio.sleep(0.01)
+    assert (streams.budget.used, streams.ended) == (0, [])
+
+
+@in_a_loop
+async def test_after_a_long_wait_the_largest_silent_stream_is_ended(monkeypatch):
+    monkeypatch.setattr(memory, "_PATIENCE_SECONDS", 0.01)
+    streams = Streams()
+    silent, busy = streams.open(kept=140), streams.open(queued=150)
+    await streams.budget.reserve(streams.open(kept=20))
+    assert streams.ended == [silent] != [busy]
+
+
+@in_a_loop
+async def test_a_team_that_fills_the_budget_gives_way_to_another(monkeypatch):
+    monkeypatch.setattr(memory, "_PATIENCE_SECONDS", 0.01)
+    streams = Streams()
+    greedy = [streams.open("red", queued=40, kept=21 + each) for each in range(5)]
+    await streams.budget.reserve(streams.open("blue", kept=20))
+    assert streams.ended == greedy[-1:]
+
+
+@in_a_loop
+async def test_a_batch_far_larger_than_expected_is_refused_when_there_is_no_room():
+    streams = Streams()
+    for _ in range(7):
+        streams.budget.arrive(streams.open(), 60 * MIB)
+    with pytest.raises(vosmeter.OverloadedError):
+        streams.budget.arrive(streams.open(), 60 * MIB)
+
+
+def test_a_small_server_slows_large_streams_and_scores_them_all():
+    mask = raw(square(shape=(2000, 3000)))
+    requests = [config(measures=["MEASURE_J"]), *(frame(each, mask, mask) for each in range(3)), finish(3)]
+    with (
+        Server("--memory-mib", 512) as server,
+        grpc.insecure_channel(server.address) as channel,
+        ThreadPoolExecutor(10) as threads,
+    ):
+        answers = list(threads.map(lambda _: converse(channel, requests)[0], range(10)))
+        assert [each[-1].summary.result.measures[0].mean for each in answers] == [1] * 10
+        assert server.metric("vosmeter_refusals_total") == server.metric("vosmeter_held_bytes") == 0
+        assert server.metric("vosmeter_max_held_bytes") == 128 * MIB
+
+
+def test_the_cache_is_part_of_the_memory():
+    def mib(**flags):
+        settings = load_settings(**flags)
+        return settings.cache_bytes // MIB, settings.stream_bytes(settings.cache_bytes) // MIB
+
+    assert mib() == mib(memory_mib=1536) == (512, 384)
+    assert (mib(cache_mib=4096), mib(memory_mib=600)) == ((4096, 384), (88, 128))
+    with pytest.raises(vosmeter.InvalidInputError, match="1536 or more"):
+        mib(memory_mib=1500, cache_mib=1024)

@@ -1,0 +1,94 @@
+"""Streams that cost a server much time or memory, as real clients can send them."""
+
+import contextlib
+import functools
+import itertools
+
+import grpc
+import numpy as np
+
+import vosmeter
+from tests.support.streams import Request, config, converse, finish, raw
+from vosmeter.clips import Clip
+from vosmeter_common.masks.arrays import label_map
+from vosmeter_common.stream import Frame
+
+
+def noise(height=800, width=1920, objects=100):
+    """An untrained model's masks, whose T takes minutes a frame. Returns the frames and their options."""
+    rng = np.random.default_rng(0)
+    # Each object is speckled within a tile of its own, and so has one long, ragged contour.
+    rows, columns = np.indices((height, width))
+    tiles = (rows * 10 // height * 10 + columns * 10 // width) % objects + 1
+    masks = [label_map((tiles * (rng.random(tiles.shape) < 0.62)).astype(np.uint8)) for _ in range(4)]
+    return [Frame(number, masks[number % 4], masks[0]) for number in range(12)], {}
+
+
+def many_ids(height=4320, width=8192, ids=1024):
+    """Objects that each span the frame, under a wide tolerance. Returns the frames and their options."""
+    rng, masks = np.random.default_rng(0), []
+    for _ in range(2):
+        labels = np.zeros(height * width, np.uint16)
+        labels[rng.integers(labels.size, size=200 * ids)] = np.arange(200 * ids) % ids + 1
+        masks.append(label_map(labels.reshape(height, width)))
+    return [Frame(number, *masks) for number in range(2)], {"measures": "J,F", "tolerance": 0.05}
+
+
+COSTLY = {"noise with 100 objects at 1920×800": noise, "8K frames with 1,024 ids": many_ids}
+
+
+@contextlib.contextmanager
+def streaming(address, masks, streams=2, **connection):
+    """Keeps streams of these masks open, and hangs up at the end."""
+    frames, options = masks
+    with vosmeter.connect(address, **connection) as client:
+        for _ in range(streams):
+            client.sequence("costly", protocol="all-frames", **options)._stream.send(frames)
+        yield
+
+
+@functools.cache
+def _clip_at_4k():
+    clip = Clip("4k", frames=6, height=2160, width=3840, objects=3)
+    return [(label_map(prediction), label_map(truth)) for prediction, truth in clip], next(iter(clip))[1]
+
+
+def _scored_at_4k(client, order):
+    masks, _ = _clip_at_4k()
+    with client.sequence("4k") as sequence:
+        for number in order:
+            sequence.add_frames([Frame(number, *masks[number % len(masks)])])
+    return sequence.result
+
+
+@functools.cache
+def _in_order(count):
+    with vosmeter.embedded() as client:
+        return _scored_at_4k(client, range(count))
+
+
+def even_frames_first(address, count=400):
+    """One stream of 4K masks, of which half wait for their neighbours."""
+    with vosmeter.connect(address) as client:
+        result = _scored_at_4k(client, [*range(0, count, 2), *range(1, count, 2)])
+    assert result == _in_order(count)
+
+
+def raw_batches(address, batches=4, frames=4):
+    """One stream of 4K masks without compression, in batches just under the limit of a message."""
+    masks = {"label_map": {"mask": raw(_clip_at_4k()[1])}}
+    numbers = iter(range(batches * frames))
+
+    def batch(_):
+        listed = [{"number": next(numbers), "prediction": masks, "truth": masks} for _ in range(frames)]
+        return Request(batch={"frames": listed})
+
+    opening = config(measures=["MEASURE_J", "MEASURE_F"])
+    requests = itertools.chain([opening], map(batch, range(batches)), [finish(batches * frames)])
+    with grpc.insecure_channel(address, [("grpc.use_local_subchannel_pool", 1)]) as channel:
+        responses, made = converse(channel, requests)
+    assert made.code() is grpc.StatusCode.OK, made.details()
+    assert [each.mean for each in responses[-1].summary.result.measures] == [1, 1]
+
+
+LARGE = {"4K masks, even frames first": (8, even_frames_first), "raw 4K batches": (24, raw_batches)}
