@@ -149,9 +149,9 @@ def test_past_the_budget_the_worst_objects_keep_their_pictures_and_the_page_says
     chunk = len(page.blocks["masks-0"][0]) / 1e6
     page, chunks = written(len(page.text) / 1e6 + 0.05 - 2.5 * chunk)
     assert chunks == [2, 1, 0]
-    assert "masks of the 1 worst of the 3 objects, and some of the next" in page.text
+    assert "masks of the 1 worst of 3 objects (and part of the next)" in page.text
     page, chunks = written(9 * chunk + 0.15, video=tmp_path / "video")
-    assert chunks == [2, 2, 2] and "of the videos&#39; frames" in page.text
+    assert chunks == [2, 2, 2] and "video frames, taken from the worst" in page.text
     counts = [len(page.blocks[f"video-{each['video']}"]) for each in page.objects]
     assert counts[0] > counts[2] == 1
 

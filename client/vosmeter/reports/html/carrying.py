@@ -10,9 +10,10 @@ from dataclasses import dataclass, field
 from vosmeter.files.scoring import Evaluation
 from vosmeter.reports.html.packing import CHUNK_FRAMES, PackedObject, packed_objects
 from vosmeter.reports.pictures.series import ObjectSeries, usual_area
-from vosmeter.reports.pictures.video import Videos, fitted
+from vosmeter.reports.pictures.video import Videos
 
-_VIDEO_SIDE, _VIDEO_QUALITY = 640, 45
+_VIDEO_QUALITY = 50
+_VIDEO_SIDE, _MOST_LARGE_PICTURES = 960, 700  # more pictures get half that side
 _VIDEO_SHARE = 0.3  # of the room, which masks leave free where there is a video
 _SMALL = 0.004  # of the frame's area
 _ENTRY_BYTES = 128  # the markup around a chunk or a picture, at most
@@ -111,10 +112,10 @@ def _add_video(carried: Carried, videos: Videos, room: int) -> None:
         (each.sequence.video, each.frames[index]): (each.sequence.width, each.sequence.height)
         for each, index in places
     }
-    wanted = list(sizes)
+    wanted, side = list(sizes), _VIDEO_SIDE // (1 if len(sizes) <= _MOST_LARGE_PICTURES else 2)
     with ThreadPoolExecutor(4) as pool:
         for batch in (wanted[start : start + 64] for start in range(0, len(wanted), 64)):
-            jpegs = pool.map(lambda frame: _jpeg(videos, frame[0], frame[1], sizes[frame]), batch)
+            jpegs = pool.map(lambda frame: _jpeg(videos, frame[0], frame[1], _halved(sizes[frame], side)), batch)
             for (video, number), jpeg in zip(batch, jpegs, strict=True):
                 if jpeg is None:
                     continue
@@ -125,12 +126,19 @@ def _add_video(carried: Carried, videos: Videos, room: int) -> None:
 
 
 def _jpeg(videos: Videos, video: str, number: int, size: tuple[int, int]) -> str | None:
-    picture = videos.picture(video, number, fitted(*size, min(max(size), _VIDEO_SIDE)))
+    picture = videos.picture(video, number, size)
     if picture is None:
         return None
     file = io.BytesIO()
     picture.save(file, "JPEG", quality=_VIDEO_QUALITY, optimize=True)
     return base64.b64encode(file.getvalue()).decode()
+
+
+def _halved(size: tuple[int, int], longest_side: int) -> tuple[int, int]:
+    """A JPEG decoder halves a picture for free, where other scaling takes longer than decoding."""
+    while max(size) > longest_side:
+        size = (size[0] + 1) // 2, (size[1] + 1) // 2
+    return size
 
 
 def _outwards(start: int, count: int) -> list[int]:

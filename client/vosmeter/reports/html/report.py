@@ -16,6 +16,7 @@ from vosmeter.reports.pictures.masks import reopened
 from vosmeter.reports.pictures.video import Videos
 from vosmeter_common.errors import Reason, VosmeterError, refusal
 from vosmeter_common.results import Result
+from vosmeter_common.text import counted
 
 MAX_MEGABYTES = 48
 _CAPTION_BYTES = 50_000  # what the thumbnails' captions and the note on the size may add
@@ -137,17 +138,15 @@ def _pictured(subject: Subject, methods: Sequence[Evaluation], options: PictureO
     room = options.max_megabytes * 1e6 - len(page.text(Carried()).encode()) - _CAPTION_BYTES
     videos = Videos(methods[0].truth.dataset, options.video, {each.sequence.video for each in objects})
     carried = carry(objects, methods, videos, int(room))
-    which, lacks = "most changed" if subject.comparison else "worst", []
-    if (whole := sum(map(all, carried.chunks.values()))) < len(objects):
-        part = ", and some of the next one's" if len(carried.chunks) > whole else ""
-        lacks.append(f"all the masks of the {whole:,} {which} of the {len(objects):,} objects{part}")
-    if carried.lacks_video:
-        lacks.append(
-            f"{sum(map(len, carried.jpegs.values())):,} of the videos' frames, the {which} objects' first"
-        )
-    note = (
-        f"To stay under {options.max_megabytes:g} MB, this page has only {', and '.join(lacks)}."
-        if lacks
-        else ""
-    )
+    note = _size_note(subject, carried, options.max_megabytes)
     return Report(page.text(carried, note), note)
+
+
+def _size_note(subject: Subject, carried: Carried, megabytes: float) -> str:
+    which, kept = "most changed" if subject.comparison else "worst", []
+    if (whole := sum(map(all, carried.chunks.values()))) < len(subject.objects):
+        part = " (and part of the next)" if len(carried.chunks) > whole else ""
+        kept.append(f"the masks of the {whole:,} {which} of {counted(len(subject.objects), 'object')}{part}")
+    if carried.lacks_video:
+        kept.append(f"{sum(map(len, carried.jpegs.values())):,} video frames, taken from the {which} objects")
+    return f"To stay under {megabytes:g} MB, this page has only {' and '.join(kept)}." if kept else ""
