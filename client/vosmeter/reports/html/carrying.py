@@ -60,10 +60,9 @@ def carry(
 ) -> Carried:
     """As many of the objects' pictures as fit into `room` bytes, taken in the objects' order."""
     carried = Carried()
-    has_video = any(each.sequence.video in videos for each in objects)
-    for_video = int(_VIDEO_SHARE * room) if has_video else 0
+    for_video = int(_VIDEO_SHARE * room) if videos.folders else 0
     left = _add_masks(carried, objects, methods, room - for_video)
-    if has_video:
+    if videos.folders:
         _add_video(carried, videos, left + for_video)
     return carried
 
@@ -115,7 +114,9 @@ def _add_video(carried: Carried, videos: Videos, room: int) -> None:
     wanted, side = list(sizes), _VIDEO_SIDE // (1 if len(sizes) <= _MOST_LARGE_PICTURES else 2)
     with ThreadPoolExecutor(4) as pool:
         for batch in (wanted[start : start + 64] for start in range(0, len(wanted), 64)):
-            jpegs = pool.map(lambda frame: _jpeg(videos, frame[0], frame[1], _halved(sizes[frame], side)), batch)
+            jpegs = pool.map(
+                lambda frame: _jpeg(videos, frame[0], frame[1], _halved(sizes[frame], side)), batch
+            )
             for (video, number), jpeg in zip(batch, jpegs, strict=True):
                 if jpeg is None:
                     continue

@@ -134,10 +134,10 @@ def _reopened(
 def _pictured(subject: Subject, methods: Sequence[Evaluation], options: PictureOptions) -> Report:
     from vosmeter.reports.html.page import Page
 
-    page, objects = Page(subject), subject.objects
+    page = Page(subject)
     room = options.max_megabytes * 1e6 - len(page.text(Carried()).encode()) - _CAPTION_BYTES
-    videos = Videos(methods[0].truth.dataset, options.video, {each.sequence.video for each in objects})
-    carried = carry(objects, methods, videos, int(room))
+    videos = Videos(methods[0].truth, options.video)
+    carried = carry(subject.objects, methods, videos, int(room))
     note = _size_note(subject, carried, options.max_megabytes)
     return Report(page.text(carried, note), note)
 

@@ -2,15 +2,19 @@
 
 import io
 import os
+from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from vosmeter_common.datasets import Dataset
+from vosmeter_common.datasets import Dataset, Truth
 from vosmeter_common.datasets.sequences import FrameFolder
-from vosmeter_common.datasets.tree import open_tree
+from vosmeter_common.datasets.tree import Tree, name_of, open_tree
 from vosmeter_common.errors import Reason, VosmeterError, refusal
 
 if TYPE_CHECKING:
     from PIL.Image import Image
+
+_FORMATS = "JPEG", "PNG", "WEBP", "BMP", "TIFF"
 
 
 class Videos:
@@ -19,43 +23,42 @@ class Videos:
     Where there is only one video, `path` may also be that video's own folder.
     """
 
-    def __init__(self, truth: Dataset, path: str | os.PathLike[str] | None, names: set[str]) -> None:
-        if path is None:
-            found = {name: truth.video_frames(name) for name in names}
-        else:
-            tree, top = open_tree(path)
-            root = Dataset(f"{top}/{truth.path.rpartition('/')[2]}", dict, tree)
-            found = {
-                name: _first(FrameFolder(tree, f"{top}/{name}"), root.video_frames(name)) for name in names
-            }
-            if len(names) == 1:
-                found = {name: _first(each, FrameFolder(tree, top)) for name, each in found.items()}
-        self._folders = {name: each for name, each in found.items() if each and _first(each)}
-        if path is not None and not self._folders:
-            cause = f"it has no video frames, such as {min(names)}/00000.jpg"
-            raise refusal(Reason.NOT_FOUND, cause, path=os.fspath(path))
-
-    @property
-    def paths(self) -> list[str]:
-        """The folders that are read."""
-        return [each.path for each in self._folders.values()]
-
-    def __contains__(self, video: str) -> bool:
-        return video in self._folders
+    def __init__(self, truth: Truth, path: str | os.PathLike[str] | None) -> None:
+        sequences = {unit.video: name for name, unit in truth.units.items()}
+        self._tree, top = (truth.dataset.tree, None) if path is None else _opened(path)
+        self._files: dict[str, dict[int, str]] = {}
+        self.folders: list[str] = []
+        """Those that are read."""
+        for video, name in sequences.items() if self._tree else ():
+            assert self._tree is not None
+            # In a download of its own, JPEGImages is where it would be beside the truth.
+            root = Dataset(f"{top}/{name_of(truth.dataset.path)}", dict, self._tree) if top else truth.dataset
+            beside = root.video_frames(video)
+            places = top and f"{top}/{video}", beside and beside.path, len(sequences) == 1 and top
+            for folder in (each for each in places if isinstance(each, str)):
+                if names := _by_frame(
+                    self._tree, folder, truth.sequences[name].frames, truth.frame_names(name)
+                ):
+                    self._files[video] = {number: f"{folder}/{each}" for number, each in names.items()}
+                    self.folders.append(folder)
+                    break
+        if top and not self._files:
+            raise refusal(
+                Reason.NOT_FOUND, f"it has no video frames, such as {min(sequences)}/00000.jpg", path=top
+            )
 
     def picture(self, video: str, number: int, size: tuple[int, int]) -> "Image | None":
         """A frame in RGB, scaled to a width and a height. None if it is missing or cannot be read."""
         from PIL import Image
 
-        folder = self._folders.get(video)
-        if folder is None or number not in folder.names:
+        if not (self._tree and (path := self._files.get(video, {}).get(number))):
             return None
         try:
-            image = Image.open(io.BytesIO(folder.file(number).data), formats=["JPEG", "PNG"])
+            image = Image.open(io.BytesIO(self._tree.read(path)), formats=_FORMATS)
             image.draft("RGB", size)
             in_colour = image if image.mode == "RGB" else image.convert("RGB")
             return in_colour.resize(size, Image.Resampling.BILINEAR)
-        except (OSError, SyntaxError, ValueError, Image.DecompressionBombError):
+        except (OSError, SyntaxError, ValueError, VosmeterError, Image.DecompressionBombError):
             return None  # it is only a backdrop, and no score rests on it
 
 
@@ -65,12 +68,27 @@ def fitted(width: int, height: int, longest_side: int) -> tuple[int, int]:
     return max(round(width * scale), 1), max(round(height * scale), 1)
 
 
-def _first(*folders: FrameFolder | None) -> FrameFolder | None:
-    """The first that has numbered pictures."""
-    for folder in folders:
-        try:
-            if folder and folder.names:
-                return folder
-        except VosmeterError:
-            continue
-    return None
+def _opened(path: str | os.PathLike[str]) -> tuple[Tree, str]:
+    if Path(path).is_file() and Path(path).suffix.lower() != ".zip":
+        cause = "the video is given as a folder of frames, as `ffmpeg -i VIDEO -start_number 0 FOLDER/%05d.jpg` writes"
+        raise refusal(Reason.BAD_OPTION, cause, path=os.fspath(path))
+    return open_tree(path)
+
+
+def _by_frame(tree: Tree, folder: str, frames: Sequence[int], frame_names: Sequence[str]) -> dict[int, str]:
+    """The names of a folder's pictures, by the truth's frame numbers."""
+    try:
+        if frame_names:
+            by_stem = {each.rpartition(".")[0]: each for each in tree.listing(folder).files}
+            return {
+                at: by_stem[stem] for at, stem in zip(frames, frame_names, strict=True) if stem in by_stem
+            }
+        names = FrameFolder(tree, folder).names
+    except VosmeterError:
+        return {}
+    # One picture for each mask goes by the order, since FFmpeg counts from 1 where masks count from 0.
+    return (
+        dict(zip(frames, map(names.__getitem__, sorted(names)), strict=True))
+        if len(names) == len(frames)
+        else names
+    )

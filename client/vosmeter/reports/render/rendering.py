@@ -92,13 +92,13 @@ def render(
     if is_clip and size is None:
         widest = clip.widest_panel(1 + len(methods))
         side = min(side, widest * max(scored.width, scored.height) // scored.width)
-    videos = Videos(methods[0].truth.dataset, video, {scored.video})
+    videos = Videos(methods[0].truth, video)
     panel_size = fitted(scored.width, scored.height, side)
     scene = Scene(methods, names, shown, videos, panel_size, colours == "objects", zoom)
 
     picture = None if is_clip else figure.draw_figure(scene, numbers)
     if out is not None:
-        check_output(out, videos.paths)
+        check_output(out, videos.folders)
         with replacing(out) as temporary:
             if picture is None:
                 clip.write_clip(scene, numbers, temporary, fps, progress)
