@@ -1,10 +1,15 @@
 """The pictures show the pixels that were scored. Each is checked against its frame's J as it is drawn."""
 
+import html
+import re
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 import vosmeter
 from tests.files.writing import encoded, rgb, save
+from tests.protocols.layouts import LAYOUTS
 from tests.reports.contents import Contents
 from tests.reports.results import result, sequence
 from tests.support.cli import run_cli
@@ -95,6 +100,12 @@ def test_recorded_files_are_converted_again_and_drawn_over_the_video(shown, tmp_
     assert shown(scored) is None
 
 
+def test_a_result_that_does_not_record_what_its_pixels_meant_is_pictured_too(shown):
+    masks = {"truth": band(8, 32), "prediction": band(24, 40, 255)}
+    earlier = [replace(each, meaning=None) for each in vosmeter.evaluate(**masks).sequences]
+    assert shown(vosmeter.Result.of(earlier), **masks) == ".mmbe.."
+
+
 def test_masks_that_changed_since_are_never_pictured(shown, tmp_path):
     truth, prediction = save(tmp_path / "truth", band(8, 32)), save(tmp_path / "masks", band(24, 40))
     scored = vosmeter.evaluate(truth, prediction)
@@ -115,6 +126,26 @@ def test_every_scored_frame_of_both_methods_is_carried_pixel_for_pixel(tmp_path)
     for index, each in enumerate(page.objects):
         assert np.array_equal(page.masks(index), np.stack([truth, a, b], axis=1)[1:-1] == each["id"])
         assert [values["J"].count(None) for values in each["values"]] == [3, 0]
+
+
+@pytest.mark.parametrize("protocol", LAYOUTS)
+def test_each_benchmarks_objects_are_pictured_with_their_groups_and_text(tmp_path, protocol):
+    scored = vosmeter.evaluate(*LAYOUTS[protocol](tmp_path), measures="J,F")
+    objects = {(each.sequence, each.id): each for each in scored.objects}
+    for baseline in (None, scored):
+        vosmeter.write_report(scored, tmp_path / "report.html", baseline=baseline)
+        page = Contents(tmp_path / "report.html")
+        assert len(page.objects) == len(objects) and "<b>[" not in page.text
+        assert re.search('"figure" data-measure="(.*?)"', page.text)[1] == html.escape(
+            next(iter(scored.headline))
+        )
+        assert re.findall('data-only="group:(.*?)"', page.text) == list(scored.groups)
+        for index, shown in enumerate(page.objects):
+            each, masks = objects[shown["sequence"], shown["id"]], page.masks(index)
+            assert (shown["text"], shown["frames"]) == (each.text or "", list(each.frames))
+            assert [(a & b).sum() / (a | b).sum() if (a | b).any() else 1 for a, *_, b in masks] == list(
+                each.j.values
+            )
 
 
 @pytest.fixture

@@ -8,7 +8,9 @@ import pytest
 from PIL import Image
 
 import vosmeter
-from tests.files.writing import encoded, save
+from tests.files.writing import encoded, save, write
+from tests.protocols import layouts
+from tests.protocols.layouts import LAYOUTS
 from tests.reports.results import sequence
 from tests.support.cli import run_cli
 from tests.support.programs import output_of
@@ -35,14 +37,13 @@ def panels(figure, rows, columns):
     """The pictures of a figure without a video, as (rows, columns, height, width, 3)."""
     pixels = np.asarray(figure)
     is_backdrop = (pixels == BACKDROP).all(axis=2)
-    top, left = np.argwhere(is_backdrop)[0]
-    grid = np.pad(pixels, ((0, 0), (0, 2), (0, 0)))[top : top + rows * (HEIGHT + 2), left:]
-    return grid.reshape(rows, HEIGHT + 2, columns, WIDTH + 2, 3).swapaxes(1, 2)[:, :, :HEIGHT, :WIDTH]
+    left = np.argwhere(is_backdrop)[0, 1]
+    grid = np.pad(pixels[is_backdrop[:, left], left:], ((0, 0), (0, 2), (0, 0)))
+    return grid.reshape(rows, HEIGHT, columns, WIDTH + 2, 3).swapaxes(1, 2)[:, :, :, :WIDTH]
 
 
 def where(panel, colour):
-    """Without the rows that hold the scores."""
-    return np.pad((panel[30:] == colour).all(axis=2), ((30, 0), (0, 0)))
+    return (panel == colour).all(axis=2)
 
 
 @pytest.fixture
@@ -85,6 +86,35 @@ def test_zoom_fills_a_panel_with_the_objects():
     found = panels(vosmeter.render(TRUTH, TRUTH, frames=[1], objects=[2], zoom=True, size=WIDTH), 2, 1)
     rows = (found[0, 0] == COLOURS["both"].rgb).all(axis=2).any(axis=1)
     assert rows.sum() == pytest.approx(HEIGHT / 1.3, abs=2)
+
+
+@pytest.mark.parametrize("protocol", LAYOUTS)
+def test_each_benchmarks_files_are_drawn_as_they_were_scored(tmp_path, protocol):
+    files = LAYOUTS[protocol](tmp_path)
+    scored = vosmeter.evaluate(*files, measures="J")
+    first = scored.objects[0]
+    figure = vosmeter.render(
+        *files, sequence=first.sequence, objects=[first.id], frames=first.frames[1:2], size=320
+    )
+    both, missed, extra = (where(np.asarray(figure)[:-40], each.rgb).sum() / 100 for each in COLOURS.values())
+    both -= (layouts.TRUTH[0] == 1).sum()  # the truth's own panel
+    assert both / (both + missed + extra) == first.j.values[1]
+
+
+@pytest.mark.parametrize(
+    ("stems", "pictures"),
+    [
+        (None, "1.jpg 2.jpg 3.jpg 4.jpg 5.jpg"),
+        (None, "0.PNG 1.PNG 2.PNG 3.PNG 4.PNG 5.PNG"),
+        (list("edcba"), "e.jpg d.jpg c.jpg b.jpg a.jpg"),
+    ],
+)
+def test_each_frame_gets_its_own_picture(tmp_path, stems, pictures):
+    files = layouts.mevis(tmp_path, stems=stems)
+    for number, name in enumerate(pictures.split()):
+        write(files[0] / "JPEGImages/a" / name, encoded(np.full((24, 32), 50 * number, np.uint8), "JPEG"))
+    figure = vosmeter.render(*files, sequence="a/0", frames=[1], colours="objects")
+    assert figure.getpixel((figure.width - 5, 100)) == pytest.approx((50, 50, 50), abs=2)
 
 
 def test_the_default_frames_keep_apart():
@@ -139,6 +169,7 @@ def test_a_clip_has_every_scored_frame_side_by_side(tmp_path, ending):
         ({"out": "figure.gif"}, "ends in .png"),
         ({"out": "good/masks/one/00001.png"}, "would replace a file of the input"),
         ({"video": "good"}, "no video frames"),
+        ({"video": "video/one/00000.jpg"}, "a folder of frames"),
         ({"out": "clip.mp4"}, r"vosmeter\[vision\]"),
     ],
 )

@@ -65,6 +65,7 @@ def write_page(
         raise click.UsageError("Give --prediction once for each result, or not at all.")
     check_outputs(*recorded_paths(results))
     report = saved_report(results, PictureOptions(**pictures), comparison, labels)
+    check_outputs(*report.inputs)
     write_text(path, report.html)
     if report.note:
         click.echo(printable(report.note), err=True)

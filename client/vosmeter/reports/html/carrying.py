@@ -39,10 +39,10 @@ class Carried:
         return self.openings[series] if series in self.openings else series.opening()
 
     def thumbnails(self) -> list[ObjectSeries]:
-        """The first objects, in their order. Every video gets a place before any gets two."""
+        """The first objects that are worth a picture. Every video gets a place before any gets two."""
         of_video: dict[str, list[ObjectSeries]] = {}
         turns = {}
-        for each in self.chunks:
+        for each in (each for each in self.chunks if not each.is_unchanged):
             turns[each] = len(of_video.setdefault(each.sequence.video, []))
             of_video[each.sequence.video].append(each)
         chosen = set(sorted(turns, key=turns.__getitem__)[:THUMBNAILS])

@@ -6,6 +6,8 @@ from pathlib import PurePath, PurePosixPath, PureWindowsPath
 
 from vosmeter_common.datasets.dataset import is_resolution
 
+_GENERIC = "Annotations", "results.json"
+
 
 def is_absolute(name: str) -> bool:
     """Whether a name is an absolute path, on whichever system it was written."""
@@ -17,7 +19,7 @@ def short_name(name: str) -> str:
     if not is_absolute(name):
         return name
     parts = list(_path(name).parts[1:])
-    while len(parts) > 1 and (is_resolution(parts[-1]) or parts[-1].startswith("Annotations")):
+    while len(parts) > 1 and (is_resolution(parts[-1]) or parts[-1].startswith(_GENERIC)):
         parts.pop()
     return parts[-1].removesuffix(".zip") if parts else ""
 

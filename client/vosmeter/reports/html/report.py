@@ -39,6 +39,8 @@ class Report(NamedTuple):
 
     html: str
     note: str = ""
+    inputs: Sequence[str] = ()
+    """What was read from beside the truth, and must not be written over."""
 
 
 def write_report(
@@ -64,7 +66,9 @@ def write_report(
     results = list(map(loaded, given))
     check_output(path, [*given, truth, *predictions, video, *recorded_paths(results)])
     options = PictureOptions(truth, predictions, Conversions(**conversions), video, max_megabytes)
-    replace_text(path, saved_report(results, options, None if baseline is None else compare(*results)).html)
+    report = saved_report(results, options, None if baseline is None else compare(*results))
+    check_output(path, report.inputs)
+    replace_text(path, report.html)
 
 
 def evaluation_report(evaluation: Evaluation) -> str:
@@ -139,7 +143,7 @@ def _pictured(subject: Subject, methods: Sequence[Evaluation], options: PictureO
     videos = Videos(methods[0].truth, options.video)
     carried = carry(subject.objects, methods, videos, int(room))
     note = _size_note(subject, carried, options.max_megabytes)
-    return Report(page.text(carried, note), note)
+    return Report(page.text(carried, note), note, [*methods[0].truth.json_paths, *videos.folders])
 
 
 def _size_note(subject: Subject, carried: Carried, megabytes: float) -> str:

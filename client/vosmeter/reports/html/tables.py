@@ -15,6 +15,8 @@ from vosmeter_common.text import counted, score_text
 MEANINGS = {
     "J&F": "mean of J and F",
     "J&F_new": "mean of J and F_new",
+    "G": "mean of J and F, seen and unseen",
+    "Final": "mean of J&F, N-acc and T-acc",
     "J": "region overlap",
     "J_last": "J in the last quarter",
     "F": "contour accuracy",
@@ -67,7 +69,8 @@ def headline_cards(subject: Subject) -> list[Row]:
 def measure_table(subject: Subject) -> Table:
     """Each measure's statistics and the figures that have no card, or how each differs."""
     if subject.comparison is None:
-        (_, *header), *measures = wording.measure_rows(subject.results[0])
+        columns = zip(*wording.measure_rows(subject.results[0]), strict=True)
+        (_, *header), *measures = zip(*(each for each in columns if any(each[1:])), strict=True)
         return Table(["measure", *header], [Row(name, cells) for name, *cells in measures])
     rows = []
     for name, each in subject.comparison.differences.items():
@@ -81,8 +84,8 @@ def group_table(subject: Subject) -> Table:
     means = {group: each.means for group, each in subject.results[0].groups.items()}
     if subject.comparison:
         changes = subject.comparison.groups.items()
-        means = {group: {f"Δ{name}": each.change for name, each in own.items()} for group, own in changes}
-    names = list(dict.fromkeys(name for each in means.values() for name in each))
+        means = {group: {name: each.change for name, each in own.items()} for group, own in changes}
+    names = [name for name in subject.results[0].means if any(name in each for each in means.values())]
     sizes = Counter(group for each in subject.objects for group in each.results[0].groups)
     rows = [
         Row(
@@ -93,7 +96,7 @@ def group_table(subject: Subject) -> Table:
         )
         for group, own in means.items()
     ]
-    return Table(["group", *names], rows)
+    return Table(["group", *(f"Δ{name}" if subject.comparison else name for name in names)], rows)
 
 
 def paired_cells(values: list[float | None]) -> list[str]:

@@ -50,6 +50,13 @@ class ObjectSeries:
             return np.asarray(np.mean(judges, axis=0))
         return -self.values.get("T", np.full((len(self.results), len(self.frames)), np.nan))
 
+    @property
+    def is_unchanged(self) -> bool:
+        """Whether there are two methods, with the same scores on every frame."""
+        return len(self.results) == 2 and all(
+            np.array_equal(a, b, equal_nan=True) for a, b in self.values.values()
+        )
+
     def index_of(self, number: int) -> int | None:
         """Where a frame is among `frames`, or None if the object is not scored on it."""
         index = bisect.bisect_left(self.frames, number)

@@ -70,8 +70,8 @@ def fitted(width: int, height: int, longest_side: int) -> tuple[int, int]:
 
 def _opened(path: str | os.PathLike[str]) -> tuple[Tree, str]:
     if Path(path).is_file() and Path(path).suffix.lower() != ".zip":
-        cause = "the video is given as a folder of frames, as `ffmpeg -i VIDEO -start_number 0 FOLDER/%05d.jpg` writes"
-        raise refusal(Reason.BAD_OPTION, cause, path=os.fspath(path))
+        how = "ffmpeg -i VIDEO -start_number 0 FOLDER/%05d.jpg"
+        raise refusal(Reason.BAD_OPTION, f"give the video as a folder of frames ({how})", path=str(path))
     return open_tree(path)
 
 

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from PIL import Image, ImageOps
+from PIL import Image
 
-from vosmeter.reports.pictures.colours import BACKDROP
 from vosmeter.reports.render.lettering import label, legend, line_height
 from vosmeter.reports.render.scene import TRUTH, Scene
 from vosmeter_common.errors import Reason, refusal
@@ -26,25 +25,29 @@ def draw_figure(scene: Scene, numbers: Sequence[int]) -> Image.Image:
     line, gap = line_height(size), max(width // 100, 2)
     whole = line + len(numbers) * (width + gap) - gap
     key = legend(scene.legend, size, whole - line, _INK, _PAPER)
-    bottom = line + len(names) * (height + gap)
+    small = size * 3 // 4
+    # A method's scores stand below its panel, where they hide no pixel.
+    *tops, bottom = [
+        line,
+        *(line + height + gap + row * (height + line_height(small)) for row in range(len(names))),
+    ]
     beside = whole - line - key.width - size
     has_own_line = beside < min(len(scene.title) * size // 2, whole // 2)
     title = label(scene.title, size, whole - line if has_own_line else beside, _INK, _PAPER)
     figure = Image.new("RGB", (whole, bottom + key.height + line * has_own_line), _PAPER)
     figure.paste(title, (line, bottom))
     figure.paste(key, (whole - key.width, figure.height - key.height))
-    for row, name in enumerate(names):
+    for top, name in zip(tops, names, strict=True):
         text = label(name, size, height, _INK, _PAPER).transpose(Image.Transpose.ROTATE_90)
-        figure.paste(text, (0, line + row * (height + gap) + (height - text.height) // 2))
+        figure.paste(text, (0, top + (height - text.height) // 2))
     for column, (number, masks) in enumerate(zip(numbers, scene.masks(numbers), strict=True)):
         left = line + column * (width + gap)
         text = label(f"frame {number}", size, width, _INK, _PAPER)
         figure.paste(text, (left + (width - text.width) // 2, 0))
-        places = [(left, line + row * (height + gap)) for row in range(len(names))]
-        for place, scores in zip(places, scene.paint(figure, places, number, masks), strict=True):
-            if scores:
-                text = label(scores, size * 2 // 3, width - 4 * gap, _PAPER, BACKDROP)
-                figure.paste(ImageOps.expand(text, (2 * gap, 0), BACKDROP), place)
+        scores = scene.paint(figure, [(left, top) for top in tops], number, masks)
+        for top, words in zip(tops[1:], scores[1:], strict=True):
+            text = label(words, small, width, _INK, _PAPER)
+            figure.paste(text, (left + (width - text.width) // 2, top + height))
     return figure
 
 

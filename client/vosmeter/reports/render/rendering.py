@@ -1,7 +1,6 @@
 """`render`: scores one sequence under each method, and draws a figure or a clip of it."""
 
 import contextlib
-import os
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,6 +12,7 @@ from vosmeter.files.scoring import Evaluation, score
 from vosmeter.files.streaming import OnProgress
 from vosmeter.reports.comparable import check_comparable
 from vosmeter.reports.html.privacy import short_name
+from vosmeter.reports.names import short_names
 from vosmeter.reports.pictures.series import series_of, telling_frames
 from vosmeter.reports.pictures.video import Videos, fitted
 from vosmeter_common.errors import Reason, refusal
@@ -130,11 +130,10 @@ def _scored(
 def _names(methods: Sequence[Evaluation]) -> list[str]:
     """The predictions' folders or, where those are named alike, the folders above that differ."""
     paths = [each.result.provenance.prediction or "" for each in methods]
-    while all(names := list(map(short_name, paths))):
-        if len(set(names)) == len(set(paths)):
-            return names
-        paths = list(map(os.path.dirname, paths))
-    return [f"Method {number}" for number in range(1, len(paths) + 1)]
+    names = {path: short_name(path) for path in paths if path}
+    if len(set(names.values())) < len(names):
+        names = dict(zip(names, short_names(list(map(Path, names))), strict=True))
+    return [names.get(path, f"Method {number}") for number, path in enumerate(paths, 1)]
 
 
 def _chosen(wanted: Iterable[int], known: Collection[int], noun: str) -> list[int]:
