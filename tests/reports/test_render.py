@@ -141,6 +141,11 @@ def test_the_command_writes_a_png_and_a_pdf_over_the_video(folder):
     assert "Page size:       504 x " in output_of("pdfinfo", folder / "out/figure.pdf")
 
 
+def test_the_command_passes_on_what_scoring_warns_of(folder):
+    done = run_cli("render", "good", "good", "--sequence", "two", "--out", "figure.png", cwd=folder)
+    assert done.stderr == "Warning: masks: the truth and the prediction are the same files\n"
+
+
 @pytest.mark.parametrize("ending", ["mp4", "webm", "avi"])
 def test_a_clip_has_every_scored_frame_side_by_side(tmp_path, ending):
     assert vosmeter.render(TRUTH, GOOD, BAD, out=tmp_path / f"clip.{ending}", size=WIDTH, fps=10) is None

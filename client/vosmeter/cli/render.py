@@ -1,5 +1,6 @@
 """`vosmeter render`: a figure or a clip of one sequence."""
 
+import warnings
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
@@ -63,9 +64,10 @@ def command(
     Each is given as for eval. Without the video's frames, the masks are drawn on a plain ground.
     """
     from vosmeter.reports.render.rendering import render
+    from vosmeter_common.text import printable
 
     labels = None if names is None else [name.strip() for name in names.split(",")]
-    with progress_bar("Drawing") as progress:
+    with progress_bar("Drawing") as progress, warnings.catch_warnings(record=True) as caught:
         try:
             render(
                 truth,
@@ -78,3 +80,5 @@ def command(
             )
         except OSError as error:
             raise click.ClickException(f"{out} could not be written: {error.strerror or error}") from None
+    for each in caught:
+        click.secho(printable(f"Warning: {each.message}"), fg="yellow", err=True)

@@ -25,20 +25,20 @@ class Videos:
 
     def __init__(self, truth: Truth, path: str | os.PathLike[str] | None) -> None:
         sequences = {unit.video: name for name, unit in truth.units.items()}
-        self._tree, top = (truth.dataset.tree, None) if path is None else _opened(path)
+        tree, top = (truth.dataset.tree, "") if path is None else _opened(path)
+        self._tree: Tree | None = tree
         self._files: dict[str, dict[int, str]] = {}
         self.folders: list[str] = []
         """Those that are read."""
-        for video, name in sequences.items() if self._tree else ():
-            assert self._tree is not None
+        if tree is None:
+            return
+        for video, name in sequences.items():
             # In a download of its own, JPEGImages is where it would be beside the truth.
-            root = Dataset(f"{top}/{name_of(truth.dataset.path)}", dict, self._tree) if top else truth.dataset
+            root = Dataset(f"{top}/{name_of(truth.dataset.path)}", dict, tree) if top else truth.dataset
             beside = root.video_frames(video)
-            places = top and f"{top}/{video}", beside and beside.path, len(sequences) == 1 and top
-            for folder in (each for each in places if isinstance(each, str)):
-                if names := _by_frame(
-                    self._tree, folder, truth.sequences[name].frames, truth.frame_names(name)
-                ):
+            given = [f"{top}/{video}", *[top] * (len(sequences) == 1)] if top else []
+            for folder in [beside.path, *given] if beside else given:
+                if names := _by_frame(tree, folder, truth.sequences[name].frames, truth.frame_names(name)):
                     self._files[video] = {number: f"{folder}/{each}" for number, each in names.items()}
                     self.folders.append(folder)
                     break

@@ -1,6 +1,7 @@
 """`render`: scores one sequence under each method, and draws a figure or a clip of it."""
 
 import contextlib
+import warnings
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,9 +14,10 @@ from vosmeter.files.streaming import OnProgress
 from vosmeter.reports.comparable import check_comparable
 from vosmeter.reports.html.privacy import short_name
 from vosmeter.reports.names import short_names
-from vosmeter.reports.pictures.series import series_of, telling_frames
+from vosmeter.reports.pictures.series import ObjectSeries, series_of, telling_frames
 from vosmeter.reports.pictures.video import Videos, fitted
 from vosmeter_common.errors import Reason, refusal
+from vosmeter_common.results import SequenceResult
 from vosmeter_common.text import some_names
 
 if TYPE_CHECKING:
@@ -58,10 +60,8 @@ def render(
     from vosmeter.reports.render import clip, figure
     from vosmeter.reports.render.scene import Scene
 
-    ending = _FIGURE_ENDINGS[0] if out is None else Path(out).suffix.lower()
-    _require(
-        ending in (endings := (*_FIGURE_ENDINGS, *clip.CODECS)), f"the output ends in {', '.join(endings)}"
-    )
+    ending, endings = Path(out or "figure.png").suffix.lower(), (*_FIGURE_ENDINGS, *clip.CODECS)
+    _require(ending in endings, f"the output ends in {', '.join(endings)}")
     _require(len(predictions) > 0, "there is no prediction to draw")
     _require(names is None or len(names) == len(predictions), "give one name for each prediction")
     _require(colours in ("errors", "objects"), f"the colours are 'errors' or 'objects', not {colours!r}")
@@ -74,27 +74,19 @@ def render(
 
     methods = _scored(truth, predictions, sequence, protocol, measures, Conversions(**conversions), client)
     names = names or _names(methods)
-    check_comparable(
-        {f"{name} ({at})": each.result for at, (name, each) in enumerate(zip(names, methods, strict=True), 1)}
-    )
-    by_id = {each.id: each for each in series_of([each.result.sequences[0] for each in methods])}
-    shown = [
-        by_id[each] for each in dict.fromkeys(_chosen(by_id if objects is None else objects, by_id, "object"))
-    ]
+    for name, each in zip(names, methods, strict=True):
+        for text in each.result.warnings:
+            warnings.warn(f"{name}: {text}", stacklevel=2)
+    shown = _objects(methods, objects)
     if frames is not None:
         numbers = _chosen(frames, methods[0].pairing.pairs[0].numbers, "frame")
     elif is_clip:
         numbers = sorted({number for each in shown for number in each.frames})
     else:
         numbers = telling_frames(shown, columns)
-    scored = shown[0].sequence
-    side = size or min(max(scored.width, scored.height, _USUAL_SIDES[0]), _USUAL_SIDES[1])
-    if is_clip and size is None:
-        widest = clip.widest_panel(1 + len(methods))
-        side = min(side, widest * max(scored.width, scored.height) // scored.width)
+    panel = _panel_size(shown[0].sequence, size, clip.widest_panel(1 + len(methods)) if is_clip else None)
     videos = Videos(methods[0].truth, video)
-    panel_size = fitted(scored.width, scored.height, side)
-    scene = Scene(methods, names, shown, videos, panel_size, colours == "objects", zoom)
+    scene = Scene(methods, names, shown, videos, panel, colours == "objects", zoom)
 
     picture = None if is_clip else figure.draw_figure(scene, numbers)
     if out is not None:
@@ -136,15 +128,25 @@ def _names(methods: Sequence[Evaluation]) -> list[str]:
     return [names.get(path, f"Method {number}") for number, path in enumerate(paths, 1)]
 
 
+def _objects(methods: Sequence[Evaluation], ids: Iterable[int] | None) -> list[ObjectSeries]:
+    check_comparable({f"prediction {number}": each.result for number, each in enumerate(methods, 1)})
+    by_id = {each.id: each for each in series_of([each.result.sequences[0] for each in methods])}
+    return [by_id[each] for each in _chosen(by_id if ids is None else dict.fromkeys(ids), by_id, "object")]
+
+
+def _panel_size(sequence: SequenceResult, side: int | None, widest: int | None) -> tuple[int, int]:
+    longest = max(sequence.width, sequence.height)
+    usual = min(max(longest, _USUAL_SIDES[0]), _USUAL_SIDES[1])
+    if widest:
+        usual = min(usual, widest * longest // sequence.width)
+    return fitted(sequence.width, sequence.height, side or usual)
+
+
 def _chosen(wanted: Iterable[int], known: Collection[int], noun: str) -> list[int]:
     chosen = list(wanted)
     _require(len(chosen) > 0, f"choose one or more {noun}s")
     if unknown := sorted(set(chosen) - set(known)):
-        has = (
-            some_names(list(map(str, known)), 8)
-            if len(known) < 9
-            else f"{len(known):,} from {min(known)} to {max(known)}"
-        )
+        has = ", ".join(map(str, known)) if len(known) < 9 else f"{min(known)} to {max(known)}"
         raise refusal(Reason.NOT_FOUND, f"the sequence has no {noun} {unknown[0]}; it has {has}")
     return chosen
 
