@@ -65,6 +65,7 @@ def test_a_figure_shows_each_methods_errors_on_the_frames_where_they_differ_most
                 assert np.array_equal(where(panel, COLOURS[kind].rgb), pixels)
 
 
+@pytest.mark.filterwarnings("ignore:.*look permuted")
 def test_swapped_objects_are_errors_unless_the_protocol_matches_them():
     swapped = np.choose(TRUTH, np.uint8([0, 2, 1]))
     for protocol, kind in {"davis2017": "extra", "davis2017-unsupervised": "both"}.items():
@@ -88,6 +89,7 @@ def test_zoom_fills_a_panel_with_the_objects():
     assert rows.sum() == pytest.approx(HEIGHT / 1.3, abs=2)
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("protocol", LAYOUTS)
 def test_each_benchmarks_files_are_drawn_as_they_were_scored(tmp_path, protocol):
     files = LAYOUTS[protocol](tmp_path)
