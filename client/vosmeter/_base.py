@@ -115,7 +115,8 @@ class BaseSequence(abc.ABC, Generic[Added]):
                 refuse_negative(frame.prediction, config.void)
                 refuse_negative(frame.truth, config.void)
         except VosmeterError as error:
-            raise error_of([replace(error.problems[0], sequence=self.name, frame=number)]) from None
+            placed = replace(error.problems[0], sequence=self.name, frame=number)
+            raise error_of([placed]).advise_for(self._stream.interface) from None
         return self._added(self._sender.send(frame))
 
 

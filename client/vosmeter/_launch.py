@@ -14,7 +14,8 @@ from vosmeter_server.evaluation import Pipeline, SequenceEvaluator, Workers
 if TYPE_CHECKING:
     from vosmeter_server.service.settings import Settings
 
-_NEEDS_SERVER = "hosted data sets and runs need a server: use connect() or --server"
+_NEEDS_SERVER = "hosted data sets and runs need a server"
+_SERVER_ADVICE = "Name one with `--server|vosmeter.connect()`."
 
 
 class _LocalLine(Pipeline):
@@ -32,12 +33,12 @@ class EmbeddedTransport:
     def open(self, config: SequenceConfig, listener: Listener) -> _LocalLine:
         """The line of a new sequence."""
         if config.dataset is not None or config.run is not None:
-            raise refusal(Reason.MISCONFIGURED, _NEEDS_SERVER)
+            raise refusal(Reason.MISCONFIGURED, _NEEDS_SERVER, advice=_SERVER_ADVICE)
         return _LocalLine(SequenceEvaluator(config), self._workers_of(os.getpid()), listener)
 
     def call(self, stub: type[Any], method: str, request: Any) -> Any:
         """Refuse a call that only a server can answer."""
-        raise refusal(Reason.MISCONFIGURED, _NEEDS_SERVER)
+        raise refusal(Reason.MISCONFIGURED, _NEEDS_SERVER, advice=_SERVER_ADVICE)
 
     call_each = call
 

@@ -1,5 +1,6 @@
 """The SDK's public names, as type checkers and `vosmeter.__getattr__` read them."""
 
+from vosmeter._advising import advising
 from vosmeter._flicker.report import FlickerReport
 from vosmeter._flicker.search import flicker
 from vosmeter._runs.blocking import Run
@@ -15,7 +16,7 @@ from vosmeter.reports.correlation import correlations
 from vosmeter.reports.html.report import write_report
 from vosmeter.reports.methods import method_table
 from vosmeter.reports.render.rendering import render
-from vosmeter_common.datasets import open_truth
+from vosmeter_common import datasets
 from vosmeter_common.errors import (
     AbandonedError,
     AuthenticationError,
@@ -37,6 +38,8 @@ from vosmeter_common.errors import (
 from vosmeter_common.masks.meaning import PixelMeaning
 from vosmeter_common.results import FlickerEvent, ObjectResult, Result, SequenceResult, Statistics
 from vosmeter_common.stream import FrameScores, ObjectScores
+
+open_truth = advising(datasets.open_truth)
 
 __all__ = [
     "AbandonedError",

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from vosmeter._advising import advising
 from vosmeter._inputs import as_array, runs_of_labels
 from vosmeter_common.errors import Reason, Side, VosmeterError, error_of, refusal
 from vosmeter_common.limits import MAX_ID, MAX_RUNS
@@ -40,6 +41,7 @@ class ClipScores:
         return (self.j + self.f) / 2
 
 
+@advising
 def score(
     truth: Any,
     prediction: Any,

@@ -8,6 +8,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 
 from vosmeter._transport import Transport
+from vosmeter_common.advice import Interface
 from vosmeter_common.errors import Reason, VosmeterError, error_of, refusal
 from vosmeter_common.listener import Ending
 from vosmeter_common.results import SequenceResult
@@ -47,6 +48,16 @@ class Stream:
         self._ending: SequenceResult | BaseException | None = None
         with self._lock:  # the line may end at once, on another thread
             self.line = transport.open(config, self)
+
+    @property
+    def interface(self) -> Interface:
+        """The options with which a sequence like this one can be opened."""
+        config = self.config
+        own = () if config.dataset or config.run else ("protocol", "labelled")
+        given = {"protocol": config.protocol, "void": config.void, "labelled": config.labelled}
+        return Interface(
+            "python", ("resize", "void", *own), {name: str(each) for name, each in given.items() if each}
+        )
 
     def send(self, frames: Sequence[Frame]) -> list[Slot]:
         """Where each frame's answer will be, once the frames are handed to the transport."""
@@ -105,7 +116,7 @@ class Stream:
     def raise_if_failed(self) -> None:
         """Raise the error that it ended with, if any."""
         if isinstance(self._ending, VosmeterError):
-            raise error_of(self._ending.problems)
+            raise error_of(self._ending.problems).advise_for(self.interface)
         if isinstance(self._ending, BaseException):
             raise self._ending
 

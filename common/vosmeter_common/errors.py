@@ -2,8 +2,10 @@
 
 import enum
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
+
+from vosmeter_common.advice import Interface
 
 Side = Literal["prediction", "truth"]
 
@@ -17,7 +19,13 @@ class VosmeterError(Exception):
 
     @property
     def reason(self) -> "Reason":
+        """The first problem's reason."""
         return self.problems[0].reason
+
+    def advise_for(self, interface: Interface) -> "VosmeterError":
+        """This error, whose fixes from now on name the options of that command or function."""
+        self.problems = self.args = tuple(replace(each, interface=interface) for each in self.problems)
+        return self
 
     def __str__(self) -> str:
         first, others = self.problems[0], len(self.problems) - 1
@@ -81,15 +89,16 @@ class Reason(enum.Enum):
     """Why something was refused. The value travels in the `vosmeter-reason` trailer."""
 
     error: type[VosmeterError]
-    fix: str
+    advice: str
+    """What to do about it, in the form that `Interface` words."""
 
     def __new__(cls, value: str, *_: Any) -> "Reason":
         member = object.__new__(cls)
         member._value_ = value
         return member
 
-    def __init__(self, _value: str, error: type[VosmeterError] = InvalidInputError, fix: str = "") -> None:
-        self.error, self.fix = error, fix
+    def __init__(self, _value: str, error: type[VosmeterError] = InvalidInputError, advice: str = "") -> None:
+        self.error, self.advice = error, advice
 
     BAD_OPTION = "bad-option"
     BAD_ARRAY = "bad-array"
@@ -98,7 +107,7 @@ class Reason(enum.Enum):
     NOT_LABELS = (
         "not-labels",
         InvalidInputError,
-        "Save the ids in a PNG without smoothing, or make the masks binary with --threshold.",
+        "Save the ids in a PNG without smoothing. Or make the masks binary with `--threshold 0.5`.",
     )
     PALETTE_AS_GREY = (
         "palette-as-grey",
@@ -106,12 +115,12 @@ class Reason(enum.Enum):
         "Save the ids themselves, as Image.fromarray(ids).save(path) does, without .convert('L').",
     )
     UNKNOWN_COLOURS = "unknown-colours", InvalidInputError, "Save the ids in a palette or grey PNG."
-    VARYING_ALPHA = "varying-alpha", InvalidInputError, "If the mask is the alpha, pass --channel alpha."
-    SIZE_MISMATCH = (
-        "size-mismatch",
+    VARYING_ALPHA = (
+        "varying-alpha",
         InvalidInputError,
-        "Use one size for the whole sequence; --resize scales a prediction to its truth.",
+        "Save the mask without an alpha. If the alpha is the mask, pass `--channel alpha`.",
     )
+    SIZE_MISMATCH = "size-mismatch", InvalidInputError, "Save all of a sequence's masks at one size."
     DIFFERENT_REPEAT = (
         "different-repeat",
         InvalidInputError,
@@ -121,7 +130,7 @@ class Reason(enum.Enum):
     BINARY_CONTRADICTED = (
         "binary-contradicted",
         InvalidInputError,
-        "Use the same ids in every frame. If 255 is not the object, pass labelled=True.",
+        "Use the same ids in every frame. If 255 is not the object, pass `--labelled`.",
     )
     MIXED_FORMS = "mixed-forms", InvalidInputError, "Save every frame's ids as grey of 8 or 16 bits."
     PALETTE_REORDERED = (
@@ -129,27 +138,15 @@ class Reason(enum.Enum):
         InvalidInputError,
         "Use the files as they were before they were optimised or converted, or save the ids as grey.",
     )
-    MERGED_OBJECTS = (
-        "merged-objects",
-        InvalidInputError,
-        "Give each object its id, or name that protocol with --protocol.",
-    )
-    NEGATIVE_LABEL = "negative-label", InvalidInputError, "If that value is no object, name it with --void."
-    UNKNOWN_ID = (
-        "unknown-id",
-        InvalidInputError,
-        "Use the truth's ids; for free proposals, use the protocol davis2017-unsupervised.",
-    )
-    LATE_OBJECT = (
-        "late-object",
-        InvalidInputError,
-        "The protocols sav and mosev2 score objects that enter late.",
-    )
+    MERGED_OBJECTS = "merged-objects", InvalidInputError, "Give each object its id."
+    NEGATIVE_LABEL = "negative-label", InvalidInputError
+    UNKNOWN_ID = "unknown-id", InvalidInputError, "Use the truth's ids."
+    LATE_OBJECT = "late-object", InvalidInputError
     TOO_MANY_PROPOSALS = "too-many-proposals", InvalidInputError, "Keep the best 20, numbered from 1."
     NOTHING_TO_SCORE = (
         "nothing-to-score",
         InvalidInputError,
-        "A sequence needs an object and frames to score; eval can leave it out with --sequences.",
+        "A sequence needs an object and frames to score. Name the others with `--sequences` to leave it out.",
     )
     BAD_TAGS = "bad-tags", InvalidInputError, "Give a db_info file, or a CSV with rows like bear,FM OCC."
     BAD_LAYOUT = "bad-layout"
@@ -157,20 +154,20 @@ class Reason(enum.Enum):
     UNKNOWN_BENCHMARK = (
         "unknown-benchmark",
         InvalidInputError,
-        "If a protocol has that benchmark's rules, name it with --protocol.",
+        "If a protocol has that benchmark's rules, name it with `--protocol`.",
     )
     UNREADABLE = (
         "unreadable",
         InvalidInputError,
         "Check the path and its permissions, or copy or zip it again.",
     )
-    FRAME_OFFSET = "frame-offset", InvalidInputError, "Rename the files, or pass --frame-offset."
+    FRAME_OFFSET = "frame-offset", InvalidInputError, "Give the files the truth's numbers."
     NOT_COMPARABLE = "not-comparable", InvalidInputError, "Score both on the same truth and protocol."
     MISSING_FRAME = "missing-frame", IncompleteError, "Every scored frame needs a mask, even an empty one."
     MISSING_SEQUENCE = (
         "missing-sequence",
         IncompleteError,
-        "Add them. Only eval and check can narrow the set, with --sequences.",
+        "Add the masks of every sequence. Or score a part on purpose, with `--sequences`.",
     )
     RUN_INCOMPLETE = "run-incomplete", IncompleteError
     MASK_TOO_LARGE = "mask-too-large", LimitError
@@ -182,11 +179,15 @@ class Reason(enum.Enum):
     QUOTA = "quota", LimitError
     CONFLICT = "conflict", ConflictError
     NOT_FOUND = "not-found", NotFoundError
-    UNAUTHENTICATED = "unauthenticated", AuthenticationError
+    UNAUTHENTICATED = (
+        "unauthenticated",
+        AuthenticationError,
+        "Set VOSMETER_TOKEN to your token. Or pass `--token|token=`.",
+    )
     PERMISSION_DENIED = "permission-denied", PermissionDeniedError
     CLOSED = "closed", PermissionDeniedError
     MISCONFIGURED = "misconfigured", MisconfiguredError
-    STORE_MISMATCH = "store-mismatch", MisconfiguredError, "Start every replica with the same --store."
+    STORE_MISMATCH = "store-mismatch", MisconfiguredError, "Start every replica with the same store."
     ABANDONED = "abandoned", AbandonedError
     OVERLOADED = "overloaded", OverloadedError
     UNAVAILABLE = "unavailable", UnavailableError
@@ -205,10 +206,14 @@ class Problem:
     frame: int | None = None
     side: Side | None = None
     path: str | None = None
+    advice: str = field(default="", repr=False)
+    """What to do in this case, beyond the reason's advice."""
+    interface: Interface = field(default_factory=Interface, repr=False, compare=False)
 
     @property
     def fix(self) -> str:
-        return self.reason.fix
+        """What to do about it in the command or function that raised it. Empty if the cause says that."""
+        return self.interface.worded(f"{self.reason.advice} {self.advice}".strip())
 
     def __str__(self) -> str:
         places = [
@@ -221,6 +226,7 @@ class Problem:
 
 
 def error_of(problems: Sequence[Problem]) -> VosmeterError:
+    """The error that holds these problems. The first one decides its class."""
     return problems[0].reason.error(*problems)
 
 

@@ -17,6 +17,7 @@ MAX_NAME_LENGTH = 256
 # Files.
 MAX_FILE_BYTES = 64 * 2**20
 MAX_MASK_JSON_BYTES = 4 * 2**30  # a data set's run-length masks in one file
+MAX_STACK_BYTES = 4 * 2**30  # a sequence in one file
 MAX_NESTING = 100
 MAX_FOLDERS = 200_000
 MAX_ARCHIVE_ENTRIES = 1_000_000

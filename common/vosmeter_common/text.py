@@ -60,3 +60,15 @@ def _width(text: str) -> int:
         return len(text)
     visible = (each for each in text if not unicodedata.combining(each))
     return sum(2 if unicodedata.east_asian_width(each) in "WF" else 1 for each in visible)
+
+
+def json_fault(error: Exception) -> str:
+    """In plain words, what an error that was raised while JSON was taken apart says about it."""
+    if isinstance(error, KeyError):
+        return f"it has no key {error}"
+    return str(error) if isinstance(error, ValueError) else "it has another structure"
+
+
+def composed(name: str) -> str:
+    """A name with each accented letter as one character. macOS stores the é of café as two."""
+    return unicodedata.normalize("NFC", name)

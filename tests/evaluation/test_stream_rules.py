@@ -125,7 +125,7 @@ GOOD = (square(), square())
             "frame 1, prediction: the id 4 (144 pixels)",
         ),
         ([(square(255), square() + square(2, at=18))] * 3, {}, Reason.MERGED_OBJECTS, "davis2016"),
-        ([GOOD, (square(), square(2)), GOOD], {}, Reason.LATE_OBJECT, "sav and mosev2"),
+        ([GOOD, (square(), square(2)), GOOD], {}, Reason.LATE_OBJECT, 'or protocol="sav"'),
         ([GOOD] * 2, {}, Reason.NOTHING_TO_SCORE, "first and last"),
         ([(square(), square(0))] * 3, {}, Reason.NOTHING_TO_SCORE, "no object"),
         ([], {}, Reason.NOTHING_TO_SCORE, "no frame"),

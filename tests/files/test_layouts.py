@@ -171,7 +171,7 @@ def test_numbers_that_do_not_line_up_are_refused_with_their_offset(tmp_path, tru
     offset = predicted_start - true_start
     for wrong in (None, -offset, offset + 1 or 5):
         found = problem(truth, prediction, frame_offset=wrong)
-        assert found.reason is Reason.FRAME_OFFSET and f"(--frame-offset {offset})" in found.cause
+        assert found.reason is Reason.FRAME_OFFSET and f"frame_offset={offset}." in found.fix
     result = evaluate(truth, prediction, frame_offset=offset)
     assert j_of(result) == CLEAN
     assert result.provenance.conversions == (f"prediction: frame numbers shifted by the offset {offset}",)

@@ -94,7 +94,7 @@ def test_another_size_is_refused_with_both_and_resized_on_request(tmp_path, trut
     prediction = save(tmp_path / "p", {"bear": doubled(PREDICTION)}, partial(raw_png, depth=depth))
     first = problems(truth, prediction)[0]
     assert (first.reason, first.path) == (Reason.SIZE_MISMATCH, f"{prediction}/bear/00001.png")
-    assert "122×74" in first.cause and "61×37" in first.cause and "--resize" in first.fix
+    assert "122×74" in first.cause and "61×37" in first.cause and "resize=True" in first.fix
     result = evaluate(truth, prediction, resize=True)
     assert j_of(result) == CLEAN
     assert result.provenance.conversions == ("prediction: resized from 122×74 to 61×37 (nearest neighbour)",)
@@ -141,7 +141,7 @@ def test_soft_masks_are_no_labels_until_a_threshold_is_given(tmp_path, form, nam
     assert [(each.reason, each.path) for each in found] == [
         (Reason.NOT_LABELS, f"{prediction}/{name.format(number)}") for number in range(1, 5)
     ]
-    assert "--threshold" in found[0].fix
+    assert "threshold=0.5" in found[0].fix
     result = evaluate(truth, prediction, threshold=threshold)
     assert j_of(result) == ONE_CLEAN
     assert result.provenance.conversions == (f"prediction: made binary at the threshold {threshold}",)
@@ -202,7 +202,7 @@ def test_a_varying_alpha_is_the_mask_on_request(tmp_path, channels):
 
     truth, prediction = save(tmp_path / "t", ONE_TRUTH), save(tmp_path / "p", ONE_PREDICTION, cut_out)
     first = problems(truth, prediction)[0]
-    assert first.reason is Reason.VARYING_ALPHA and "--channel alpha" in first.fix
+    assert first.reason is Reason.VARYING_ALPHA and 'channel="alpha"' in first.fix
     assert problems(truth, prediction, threshold=0.5)[0].reason is Reason.VARYING_ALPHA
     for each in (truth, save(tmp_path / "cut", ONE_TRUTH, cut_out)):
         result = evaluate(each, prediction, channel="alpha")

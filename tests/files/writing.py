@@ -18,6 +18,11 @@ def encoded(image, kind="PNG", **options):
     return file.getvalue()
 
 
+def npy(array):
+    np.save(file := io.BytesIO(), array)
+    return file.getvalue()
+
+
 def palette_image(labels):
     image = Image.fromarray(labels)
     image.putpalette(PALETTE)

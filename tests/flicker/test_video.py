@@ -60,8 +60,8 @@ def test_the_alpha_of_a_video(tmp_path):
     frames = [np.dstack([np.full_like(each, 255)] * 3 + [each]) for each in SOFT]
     path = written(tmp_path / "matte.mkv", "FFV1", frames, [cv2.VIDEOWRITER_PROP_ENABLE_ALPHA, 1])
     assert listed(vosmeter.flicker(path, channel="alpha")) == EVENTS
-    assert "pass --channel alpha" in str(refused(path))
-    assert "leave out --channel" in str(refused(grey(tmp_path / "grey.mkv", "FFV1"), channel="alpha"))
+    assert 'pass channel="alpha"' in str(refused(path))
+    assert "give no channel" in str(refused(grey(tmp_path / "grey.mkv", "FFV1"), channel="alpha"))
 
 
 def test_without_opencv_the_extra_is_named(tmp_path, monkeypatch):

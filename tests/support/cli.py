@@ -1,7 +1,11 @@
-"""The command line, as a real process."""
+"""The command line, as a real process or in this one."""
 
 import subprocess
 import sys
+
+from click.testing import CliRunner
+
+from vosmeter.cli import vosmeter
 
 VOSMETER = (sys.executable, "-m", "vosmeter")
 
@@ -9,6 +13,11 @@ VOSMETER = (sys.executable, "-m", "vosmeter")
 def run_cli(*arguments, **options):
     command = [*VOSMETER, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, timeout=200, check=False, **options)
+
+
+def run_here(*arguments):
+    """The command line in this process, which is quicker. The result has `exit_code` and `output`."""
+    return CliRunner().invoke(vosmeter, list(map(str, arguments)), catch_exceptions=False)
 
 
 def strangers_folder(folder):

@@ -28,10 +28,8 @@ def cuts_by_sequence(cuts: Cuts, names: Collection[str]) -> dict[str, tuple[int,
     if not isinstance(cuts, Mapping):
         listed = list(cuts)
         if listed and len(names) > 1:
-            cause = (
-                f"there are {len(names)} sequences; name the one that has the cuts, as in --cuts NAME=40,112"
-            )
-            raise refusal(Reason.BAD_OPTION, cause)
+            advice = 'Name the one that has them, as in `--cuts NAME=40,112|cuts={"NAME": [40, 112]}`.'
+            raise refusal(Reason.BAD_OPTION, f"there are cuts, and {len(names)} sequences", advice=advice)
         cuts = dict.fromkeys(names, listed)
     if unknown := [name for name in cuts if name not in names]:
         raise refusal(Reason.NOT_FOUND, "cuts are given for it, but it has no masks", sequence=unknown[0])
@@ -61,5 +59,6 @@ def gaps(name: str, frames: Sequence[int], cuts: Collection[int]) -> Iterator[Pr
     if 2 * count >= len(frames):
         for before, after in pairwise(frames):
             if after - before >= 2 * spacing and after not in cuts:
-                cause = f"missing: no mask between {before} and {after} (or is it --cuts {after}?)"
-                yield Problem(Reason.MISSING_FRAME, cause, name, before + spacing)
+                cause = f"missing: no mask between {before} and {after}"
+                advice = f"If a new shot begins there, pass `--cuts {after}|cuts=[{after}]`."
+                yield Problem(Reason.MISSING_FRAME, cause, name, before + spacing, advice=advice)

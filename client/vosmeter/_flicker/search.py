@@ -6,15 +6,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from vosmeter._advising import advising
 from vosmeter._flicker.options import Cuts, checked_fps, cuts_by_sequence, gaps, stray_cuts
 from vosmeter._flicker.report import FlickerReport
-from vosmeter._flicker.video import VIDEO_SUFFIXES, MatteVideo
+from vosmeter._flicker.video import MatteVideo
 from vosmeter.files.conversions import Conversions, converted
 from vosmeter.files.memory import in_memory
 from vosmeter.files.pairing import Pair
 from vosmeter.files.pixels import share_of_white
 from vosmeter.files.streaming import OnProgress, stream_pairs
 from vosmeter_common.datasets import Dataset, SequenceFiles, open_dataset
+from vosmeter_common.datasets.names import is_video_name
 from vosmeter_common.errors import Problem, Reason, VosmeterError, error_of, refusal
 from vosmeter_common.results import SequenceResult
 from vosmeter_common.stream import FlickerOptions, SequenceConfig
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
 _HALF = 0.5  # where a soft matte's edge is taken to lie
 
 
+@advising
 def flicker(
     masks: Any,
     *,
@@ -46,7 +49,7 @@ def flicker(
 
     rate = None if fps is None else checked_fps(fps)
     is_path = isinstance(masks, str | os.PathLike)
-    is_video = is_path and Path(masks).suffix.lower() in VIDEO_SUFFIXES and not Path(masks).is_dir()
+    is_video = is_path and is_video_name(os.fspath(masks)) and not Path(masks).is_dir()
     conversions = Conversions(
         threshold=_HALF if threshold is None and (channel or is_video) else threshold,
         channel=channel,

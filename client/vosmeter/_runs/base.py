@@ -1,6 +1,7 @@
 """What the sync and asyncio APIs for runs share."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Generic
 
@@ -58,9 +59,11 @@ class BaseRun(Generic[Opened]):
         self,
         name: str,
         *,
+        void: int | None = None,
         resize: bool = False,
         on_conflict: OnConflict = "error",
         on_scores: OnScores | None = None,
     ) -> Opened:
         """Open one sequence. It takes predictions alone, and is stored before its `with` block ends."""
-        return self._client.open(self.config(name), on_scores, resize=resize, on_conflict=on_conflict)
+        config = replace(self.config(name), void=void)
+        return self._client.open(config, on_scores, resize=resize, on_conflict=on_conflict)

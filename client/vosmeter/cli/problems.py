@@ -1,10 +1,12 @@
 """Problems for people: grouped by kind, each kind with its fix."""
 
 from collections.abc import Iterable, Sequence
-from itertools import groupby
+from dataclasses import replace
+from itertools import groupby, pairwise
 
 import click
 
+from vosmeter_common.advice import Interface
 from vosmeter_common.errors import Problem, Reason
 from vosmeter_common.text import counted, printable
 
@@ -13,9 +15,13 @@ _EXAMPLES = 3
 
 
 def print_problems(problems: Sequence[Problem]) -> None:
-    """To standard error."""
+    """Print problems to standard error, grouped by kind and with their fixes."""
+    if interface := _running_command():
+        problems = [replace(each, interface=interface) for each in problems]
     if len(problems) == 1:
-        click.echo(f"{_red('Error:')} {printable(str(problems[0]))}. {problems[0].fix}".rstrip(), err=True)
+        click.echo(
+            f"{_red('Error:')} {printable(str(problems[0]))}. {printable(problems[0].fix)}".rstrip(), err=True
+        )
         return
     kinds: dict[Reason, dict[str | None, list[Problem]]] = {}
     for problem in problems:
@@ -25,8 +31,25 @@ def print_problems(problems: Sequence[Problem]) -> None:
         count = sum(map(len, sequences.values()))
         lines.append(click.style(f"{reason.value.replace('-', ' ').capitalize()} ({count:,})", bold=True))
         lines += [f"  {printable(line)}" for own in sequences.values() for line in _lines(own)]
-        lines += [f"  Fix: {reason.fix}", ""] if reason.fix else [""]
+        advised = {each.advice: each for own in sequences.values() for each in own}
+        fixes = [fix for fix in dict.fromkeys(each.fix for each in advised.values()) if fix]
+        lines += [*(f"  Fix: {printable(fix)}" for fix in fixes[:_EXAMPLES]), ""]
     click.echo("\n".join([*lines, f"{_red('Error:')} {counted(len(problems), 'problem')}."]), err=True)
+
+
+def _running_command() -> Interface | None:
+    context = click.get_current_context(silent=True)
+    command, arguments = context.meta.get("vosmeter.command", (None, ())) if context else (None, ())
+    if command is None:
+        return None
+    if command.name == "serve":
+        return Interface("settings", ("protocol", "sequences", "void"))
+    options = {name[2:] for each in command.params for name in each.opts if name.startswith("--")}
+    words = [word for each in arguments for word in (each.split("=", 1) if each.startswith("--") else [each])]
+    given = {word[2:]: value for word, value in pairwise([*words, ""]) if word.startswith("--")}
+    if "dataset" in given:  # which has its own
+        options -= {"protocol", "sequences"}
+    return Interface("command", options, given)
 
 
 def _red(text: str) -> str:

@@ -14,7 +14,7 @@ from vosmeter_common.datasets.listing import FileListing
 from vosmeter_common.datasets.nested import top_folders
 from vosmeter_common.datasets.peek import Size, size_of
 from vosmeter_common.datasets.sequences import FrameFolder
-from vosmeter_common.datasets.sets import SequenceChoice
+from vosmeter_common.datasets.sets import SequenceChoice, chosen_sequences
 from vosmeter_common.datasets.tree import name_of, open_tree
 from vosmeter_common.datasets.truth import find_truths, truth_of
 from vosmeter_common.errors import Reason, refusal
@@ -49,7 +49,9 @@ def open_inputs(
         if not all(name_of(each.path) in rules.groups for each in parts):
             parts = [only_dataset(parts)]
     dataset = only_dataset(_of_predicted_size(truths, parts[0]) if parts else truths)
-    parts = [_named_like(dataset, each) for each in parts]
+    if sequences is not None:
+        sequences = chosen_sequences(sequences)
+    parts = [_named_like(dataset, each, sequences) for each in parts]
     videos = {name for each in parts for name in each.sequences}
     if parts and parts[0].single and sequences is None and videos < dataset.sequences.keys():
         sequences = list(videos)
@@ -67,7 +69,7 @@ def open_inputs(
         predicted_size=predicted_size,
     )
     if not parts or any(name != unit.video for name, unit in chosen.units.items()):
-        parts = [_named_like(dataset, each) for each in source.roots(protocol, chosen.units)]
+        parts = [_named_like(dataset, each, sequences) for each in source.roots(protocol, chosen.units)]
     predicted = only_dataset(parts)
     check_lengths(chosen.sequences, predicted)
     return chosen, predicted
@@ -119,7 +121,10 @@ def _of_predicted_size(truths: list[Dataset], prediction: Dataset) -> list[Datas
                 listed = " or ".join(f"{width}×{height}" for height, width in sizes.values())
                 paths = ", ".join(each.path for each in sizes)
                 cause = f"its size is {size[1]}×{size[0]}, but the truth's is {listed}; pass one of {paths}"
-                misfit = refusal(Reason.SIZE_MISMATCH, cause, sequence=name, path=files.path or None)
+                advice = "With one of those, `--resize` scales the prediction to it."
+                misfit = refusal(
+                    Reason.SIZE_MISMATCH, cause, sequence=name, path=files.path or None, advice=advice
+                )
     if misfit and len(truths) > 1:
         raise misfit
     return truths
@@ -129,9 +134,15 @@ def _size_in(resolution: Dataset, name: str) -> Size | None:
     return size_of(FrameFolder(resolution.tree, f"{resolution.path}/{name}")) if resolution.tree else None
 
 
-def _named_like(truth: Dataset, prediction: Dataset) -> Dataset:
-    """Where the user pointed at one sequence, the other side's only sequence is the same one."""
-    if (truth.single or prediction.single) and len(truth.sequences) == len(prediction.sequences) == 1:
-        sequences = dict(zip(truth.sequences, prediction.sequences.values(), strict=True))
+def _named_like(truth: Dataset, prediction: Dataset, chosen: Collection[str] | None) -> Dataset:
+    """Where the user pointed at one sequence, the other side's only sequence is the same one.
+
+    So is the only one that was `chosen`, unless the prediction has the name of another.
+    """
+    names: Collection[str] = truth.sequences
+    if chosen and prediction.single and prediction.sequences.keys().isdisjoint(names):
+        names = [each for each in chosen if each in truth.sequences] if len(chosen) == 1 else names
+    if (truth.single or prediction.single) and len(names) == len(prediction.sequences) == 1:
+        sequences = dict(zip(names, prediction.sequences.values(), strict=True))
         return Dataset(prediction.path, lambda: sequences, prediction.tree, single=prediction.single)
     return prediction

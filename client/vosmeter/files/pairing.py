@@ -213,11 +213,12 @@ def _offset_seen(truth: Sequence[int], predicted: Sequence[int], *, vouched: boo
 def _offset_problem(config: SequenceConfig, files: SequenceFiles, given: int) -> Problem:
     truth, first, last = config.frames or (), files.frames[0] + given, files.frames[-1] + given
     at_start, at_end = first - truth[0], last - truth[-1]
-    seen = f"{at_start} (--frame-offset {at_start})"
+    seen, advice = str(at_start), f"Or pass `--frame-offset {at_start}`."
     if at_end != at_start:
         seen = f"{at_start} at the start and {at_end} at the end"
+        advice = f"If the first frames belong together, pass `--frame-offset {at_start}`."
     cause = f"its frames are {first}..{last} and the truth's are {truth[0]}..{truth[-1]}, an offset of {seen}"
-    return Problem(Reason.FRAME_OFFSET, cause, config.name, side="prediction", path=files.path or None)
+    return Problem(Reason.FRAME_OFFSET, cause, config.name, None, "prediction", files.path or None, advice)
 
 
 def _culprit(files: SequenceFiles, problem: Problem) -> int | None:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
+from vosmeter._advising import advising
 from vosmeter.files.conversions import Conversions
 from vosmeter.files.inputs import open_inputs
 from vosmeter.files.pairing import Expected, Pairing, pair_up
@@ -32,6 +33,7 @@ class Evaluation:
     pairing: Pairing
 
 
+@advising
 def evaluate(
     truth: Any,
     prediction: Any,
@@ -78,7 +80,8 @@ def score(
 ) -> Evaluation:
     measures = checked_measures(measures)
     check_tolerance(tolerance)
-    tags = find_tags(truth, attributes)
+    warnings = list(truth.warnings)
+    tags = find_tags(truth, attributes, warnings.append)
     while True:
         pairing = paired(truth, prediction, conversions)
         # A run that is sure to fail goes on only to find the other problems.
@@ -89,7 +92,7 @@ def score(
         if not truth.presumed_binary or all(each.binary_truth for each in results):
             break
         truth = truth.not_binary()
-    result = Result.of(results, _provenance(truth, prediction, pairing, results, conversions), tags)
+    result = Result.of(results, _provenance(truth, prediction, pairing, results, conversions, warnings), tags)
     return Evaluation(result, truth, pairing)
 
 
@@ -111,8 +114,8 @@ def _provenance(
     pairing: Pairing,
     results: list[SequenceResult],
     conversions: Conversions,
+    warnings: list[str],
 ) -> Provenance:
-    warnings = list(truth.warnings)
     if prediction.tree and not any(pair.differs for pair in pairing.pairs):
         warnings.append(_SAME_FILES)
     if conversions.threshold is not None:

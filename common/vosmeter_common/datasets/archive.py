@@ -8,6 +8,7 @@ import zlib
 from vosmeter_common import limits
 from vosmeter_common.datasets.tree import Listing, Tree, check_file_size, is_junk
 from vosmeter_common.errors import Reason, refusal
+from vosmeter_common.text import composed
 
 _ENTRY_SIGNATURE, _LEAST_ENTRY_BYTES = b"PK\x01\x02", 46
 _UTF_8_FLAG, _UNIX_SYSTEMS = 0x800, (3, 19)
@@ -24,7 +25,7 @@ class ZipTree(Tree):
             weakref.finalize(self, file.close)
             self._zip = zipfile.ZipFile(file)
         except _DAMAGE as error:
-            cause = f"this is not a folder, a masklet JSON or a whole zip ({error})"
+            cause = f"this is not a folder, JSON, a stack of masks, a video or a whole zip ({error})"
             raise refusal(Reason.UNREADABLE, cause, path=path) from None
         entries = self._zip.infolist()
         _check(path, len(entries), limits.MAX_ARCHIVE_ENTRIES, "entries")
@@ -62,7 +63,7 @@ class ZipTree(Tree):
         folders: dict[str, str | None] = {}
         for entry in entries:
             # Some Windows tools write backslashes.
-            inner, _, name = _name_of(entry).replace("\\", "/").rpartition("/")
+            inner, _, name = composed(_name_of(entry)).replace("\\", "/").rpartition("/")
             if inner not in folders:
                 folders[inner] = self._add_folder(inner)
             folder = folders[inner]

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from vosmeter_common.datasets.sequences import FrameFolder, SequenceFiles
 from vosmeter_common.datasets.tree import Tree, name_of, parent_of
+from vosmeter_common.text import composed
 
 _RESOLUTION = re.compile(r"[0-9]{3,4}p|full-resolution", re.IGNORECASE)
 
@@ -28,7 +29,10 @@ class Dataset:
 
     @cached_property
     def sequences(self) -> Mapping[str, SequenceFiles]:
-        return self._find_sequences()
+        """The sequences by name, which is spelt the same whatever system made the folders."""
+        found = self._find_sequences()
+        named = {composed(name): files for name, files in found.items()}
+        return named if len(named) == len(found) else found
 
     @cached_property
     def homes(self) -> tuple[str, ...]:

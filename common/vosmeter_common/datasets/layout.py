@@ -1,18 +1,19 @@
 """Finds the sequences below a path, through any wrapper folders."""
 
+import itertools
 import os
 from collections.abc import Collection, Sequence
 from functools import partial
 
 from vosmeter_common import limits
-from vosmeter_common.datasets import peek
+from vosmeter_common.datasets import other_layouts, peek
 from vosmeter_common.datasets.dataset import Dataset, is_resolution
 from vosmeter_common.datasets.masklets import Masklets, masklet_folders
-from vosmeter_common.datasets.names import is_jpeg_name, is_mask_name, is_number
+from vosmeter_common.datasets.names import is_array_name, is_mask_name, is_number, is_stack_name
 from vosmeter_common.datasets.nested import nested_dataset, results_files, top_folders
 from vosmeter_common.datasets.sequences import FrameFolder, ObjectFolders, SequenceFiles
-from vosmeter_common.datasets.tree import Tree, name_of, open_tree
-from vosmeter_common.errors import Reason, refusal
+from vosmeter_common.datasets.tree import Tree, name_of, open_tree, parent_of
+from vosmeter_common.errors import Reason, VosmeterError, refusal
 from vosmeter_common.protocols import DEFAULT_PROTOCOL, protocol_named
 
 _NOT_MASKS = ("JPEGImages", "ImageSets")
@@ -22,7 +23,7 @@ _CANDIDATES_SHOWN = 20
 def open_dataset(
     path: str | os.PathLike[str], *, protocol: str | None = None, expected: Collection[str] | None = None
 ) -> Dataset:
-    """A folder, a zip, a DAVIS root, one sequence's own folder or masklet JSON.
+    """A folder, a zip, a DAVIS root, one sequence's own folder, a stack, a video or masklet JSON.
 
     `protocol` picks a DAVIS root's annotations. `expected` names the sequences that a prediction should have.
     """
@@ -35,13 +36,20 @@ def datasets_in(
     """Every root below `top` that could be meant; at least one."""
     if top_folders(expected):
         return _nested_datasets(tree, top, _Search(tree, protocol, expected), min(expected or ()))
+    if tree.is_file(top) and is_stack_name(top):
+        stacks = other_layouts.stacks_among(tree, parent_of(top), [name_of(top)])
+        if not stacks:
+            cause = "it holds no sequence of masks, which has the shape (frames, height, width)"
+            raise refusal(Reason.BAD_LAYOUT, cause, path=top, advice="If it is one frame, give its folder.")
+        return [Dataset(top, stacks.copy, tree, single=len(stacks) == 1)]
     if tree.is_file(top):
         video = Masklets(top, tree.read(top))
         return [Dataset(top, lambda: {video.name: video}, tree, single=True)]
     search = _Search(tree, protocol, expected)
     found = search.from_top(top) or masklet_folders(tree, search.visited.values())
+    found = found or other_layouts.stack_folders(tree, search.visited.values())
     if not found:
-        cause = "no masks were found; they are PNG files named by frame, as in bear/00000.png"
+        cause = "no masks were found; they are images named by frame, as in bear/00000.png"
         raise refusal(Reason.BAD_LAYOUT, cause, path=top)
     if len(found) > 1 and expected:
         found = [each for each in found if any(name in expected for name in each.sequences)] or found
@@ -75,6 +83,7 @@ class _Search:
 
     def from_top(self, top: str) -> list[Dataset]:
         files: SequenceFiles
+        other_layouts.refuse_folder_for_each_frame(self._tree, top, self._folders(top))
         if self._holds_frames(top) and set(self._folders(top)).isdisjoint(self._expected or ()):
             files = FrameFolder(self._tree, top)
         elif self._object_names(top) and self._is_video(top, given=True):
@@ -116,14 +125,42 @@ class _Search:
             name: FrameFolder(self._tree, path) for name, path in paths.items() if self._holds_frames(path)
         }
         nested = [name for name, path in paths.items() if name not in found and self._object_names(path)]
+        for path in (folder, *(paths[name] for name in nested)):
+            other_layouts.refuse_folder_for_each_frame(self._tree, path, self._folders(path))
         for name in nested:
             if (len(nested) > 1 and self._expected is None) or self._is_video(paths[name], given=False):
                 found[name] = ObjectFolders(self._tree, paths[name])
+        subfolders = {
+            name: [each for each in self._folders(path) if self._holds_frames(f"{path}/{each}")]
+            for name, path in paths.items()
+            if name not in found and name not in nested
+        }
+        if not found or self._expected is not None:
+            found |= other_layouts.masks_in_subfolders(self._tree, folder, subfolders, self._expected)
         if found:
+            found = self._stacks_beside(folder, found) | found
             # An empty folder is a sequence that lost its masks, and must not drop out unseen.
             empty = [name for name, path in paths.items() if not any(self._tree.listing(path))]
             found |= {name: FrameFolder(self._tree, paths[name]) for name in empty}
         return dict(sorted(found.items()))
+
+    def _stacks_beside(self, folder: str, found: Collection[str]) -> dict[str, SequenceFiles]:
+        """Beside folders of frames, a video is a clip to watch unless a sequence of its name is expected."""
+        stems = {name: name.rpartition(".")[0] for name in self._tree.listing(folder).files}
+        names = [
+            name
+            for name, stem in stems.items()
+            if stem not in found
+            and (is_array_name(name) if self._expected is None else stem in self._expected)
+        ]
+        stacks: dict[str, SequenceFiles] = {}
+        for name in names:
+            try:
+                stacks |= other_layouts.stacks_among(self._tree, folder, [name])
+            except VosmeterError as error:
+                if self._expected is not None or error.reason is not Reason.BAD_ARRAY:  # as for a pickle
+                    raise
+        return stacks
 
     def _folders(self, folder: str) -> list[str]:
         return [name for name in self._tree.listing(folder).folders if not name.startswith(_NOT_MASKS)]
@@ -137,7 +174,10 @@ class _Search:
     def _holds_frames(self, folder: str) -> bool:
         """More masks than folders: a plot beside the sequences does not make their root a sequence."""
         folders, files = self._tree.listing(folder)
-        return any(count > len(folders) for count, _ in enumerate(filter(is_mask_name, files), 1))
+        names = list(itertools.islice(filter(is_mask_name, files), len(folders) + 1))
+        if len(names) <= len(folders):
+            return False
+        return not (is_stack_name(names[0]) and other_layouts.are_stacks(self._tree, folder, files))
 
     def _object_names(self, folder: str) -> list[str]:
         """The folders of frames in `folder`, if all are named by numbers."""
@@ -168,5 +208,4 @@ def _is_video_frames(tree: Tree, dataset: Dataset) -> bool:
     if is_resolution(name_of(dataset.path)):
         return False
     first = next(iter(dataset.sequences.values()), None)
-    names = list(filter(is_mask_name, tree.listing(first.path).files)) if first else []
-    return bool(names) and all(map(is_jpeg_name, names))
+    return first is not None and other_layouts.holds_jpegs(tree, first.path)

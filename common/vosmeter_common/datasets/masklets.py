@@ -10,11 +10,14 @@ from vosmeter_common.datasets.sequences import SequenceFiles
 from vosmeter_common.datasets.tree import Tree, name_of
 from vosmeter_common.errors import Reason, refusal
 from vosmeter_common.masks.encodings import CocoRle, Masks, ObjectMasks
+from vosmeter_common.text import json_fault
 
 ANNOTATED_EVERY = 4
 
 
 class Masklets(SequenceFiles):
+    """One video's masks in such a file."""
+
     def __init__(self, path: str, text: bytes) -> None:
         super().__init__(path)
         try:
@@ -33,7 +36,9 @@ class Masklets(SequenceFiles):
                 for index, row in enumerate(rows)
             }
         except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError) as error:
-            cause = f"this is not SA-V masklet JSON with a COCO mask for each frame and object ({error!r})"
+            cause = (
+                f"this is not masklet JSON, with a COCO mask for each frame and object: {json_fault(error)}"
+            )
             raise refusal(Reason.BAD_LAYOUT, cause, path=path) from None
         self._frames = tuple(self._masks)
 

@@ -10,6 +10,7 @@ from vosmeter_common.errors import Reason, VosmeterError, refusal
 _DIGITS = re.compile(r"[0-9]+")
 # Numbered files with these endings are frames, whether or not they can be read. So is `00017.anything`.
 _PICTURES = "png|jpe?g|bmp|tiff?|webp|gif|p[bgpn]m|tga|np[yz]|exr|dpx|jp2|jxl|avif|heic|psd"
+_VIDEOS = (".avi", ".m4v", ".mkv", ".mov", ".mp4", ".mxf", ".webm")
 _NOTES = "json|txt|xml|csv|ya?ml|md|log|html|zip|tar|gz|bak|tmp"
 _MASK_NAME = re.compile(
     rf"[^0-9]*[0-9].*\.({_PICTURES})|[0-9]+\.(?!({_NOTES})$)[a-z][a-z0-9]*", re.IGNORECASE | re.DOTALL
@@ -17,14 +18,32 @@ _MASK_NAME = re.compile(
 
 
 def is_mask_name(name: str) -> bool:
-    return _MASK_NAME.fullmatch(name) is not None
+    """Whether a file is named as a frame is."""
+    return _MASK_NAME.fullmatch(name) is not None and not is_video_name(name)
 
 
 def is_jpeg_name(name: str) -> bool:
+    """Whether a file is a JPEG."""
     return name[-4:].lower() in (".jpg", "jpeg")
 
 
+def is_array_name(name: str) -> bool:
+    """Whether a file is one of NumPy's."""
+    return name[-4:].lower() in (".npy", ".npz")
+
+
+def is_video_name(name: str) -> bool:
+    """Whether a file is a video."""
+    return name.lower().endswith(_VIDEOS)
+
+
+def is_stack_name(name: str) -> bool:
+    """Whether a file may hold a whole sequence."""
+    return is_array_name(name) or is_video_name(name) or name.lower().endswith((".tif", ".tiff"))
+
+
 def is_number(name: str) -> bool:
+    """Whether a name is digits alone, as an object's folder is."""
     return name.isdigit() and name.isascii() and len(name) < 20
 
 

@@ -9,6 +9,7 @@ from vosmeter_common.datasets.tree import check_file_size, name_of
 from vosmeter_common.errors import Reason, refusal
 from vosmeter_common.protocols import PROTOCOLS
 from vosmeter_common.protocols.units import ImageSet
+from vosmeter_common.text import composed
 
 SequenceChoice = str | os.PathLike[str] | Iterable[str]
 
@@ -22,7 +23,7 @@ def chosen_sequences(choice: SequenceChoice) -> list[str]:
         names = [name.strip() for name in choice.split(",")] if isinstance(choice, str) else list(choice)
     if not any(names):
         raise refusal(Reason.BAD_OPTION, "the list of sequences is empty")
-    return list(dict.fromkeys(filter(None, names)))
+    return list(dict.fromkeys(map(composed, filter(None, names))))
 
 
 def named_set(dataset: Dataset, name: str, protocol: str | None, predicted: Collection[str]) -> ImageSet:
@@ -95,7 +96,7 @@ def text_lines(data: bytes, path: str) -> list[str]:
         text = None
     if text is None or "\0" in text:
         raise refusal(Reason.BAD_OPTION, "this list is not UTF-8 text; save it as UTF-8", path=path)
-    return [line.strip() for line in text.splitlines() if line.strip()]
+    return [line.strip() for line in composed(text).splitlines() if line.strip()]
 
 
 def _names(lines: list[str]) -> list[str]:

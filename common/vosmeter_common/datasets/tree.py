@@ -5,7 +5,9 @@ import os
 from typing import NamedTuple
 
 from vosmeter_common import limits
+from vosmeter_common.datasets.names import is_stack_name
 from vosmeter_common.errors import Reason, refusal
+from vosmeter_common.text import composed
 
 _JUNK = frozenset({"__MACOSX", "__pycache__", "@eaDir", "lost+found"})
 # Without O_NONBLOCK, opening a pipe would wait for ever.
@@ -99,10 +101,10 @@ def open_tree(path: str | os.PathLike[str]) -> tuple[Tree, str]:
     existing = full
     while not os.path.exists(existing) and existing != parent_of(existing):
         existing = parent_of(existing)
-    if os.path.isfile(existing) and not existing.lower().endswith(".json"):
+    if os.path.isfile(existing) and not (existing.lower().endswith(".json") or is_stack_name(existing)):
         from vosmeter_common.datasets.archive import ZipTree
 
-        tree = ZipTree(existing)
+        tree, full = ZipTree(existing), existing + composed(full[len(existing) :])
         if full == existing or tree.exists(full):
             return tree, full
     elif given and full == existing:

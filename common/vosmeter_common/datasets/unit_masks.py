@@ -10,10 +10,13 @@ from vosmeter_common.datasets.peek import Size, size_of
 from vosmeter_common.datasets.sequences import FrameFolder, SequenceFiles
 from vosmeter_common.errors import Problem, Reason, error_of, refusal
 from vosmeter_common.masks.encodings import CocoRle, LabelMap, Masks, ObjectMasks
+from vosmeter_common.masks.meaning import IdsFrom
 from vosmeter_common.protocols.units import Folder, RunLengths, Unit
+from vosmeter_common.stream import Frame, SequenceConfig
 
 if TYPE_CHECKING:
     from vosmeter_common.datasets.coco_json import MaskDict
+    from vosmeter_common.masks.shapes import Shapes
 
 SizeOf = Callable[[Unit], Size | None]
 
@@ -89,18 +92,30 @@ class OneId(SequenceFiles):
 
     @cached_property
     def frames(self) -> tuple[int, ...]:
-        from vosmeter_common.masks.decoding import decode
-
         frames = self._files.frames
-        if not any(self._id in decode(self._files.read(number)).shapes.ids for number in frames):
+        if not any(self._id in self._shapes(number).ids for number in frames):
             raise refusal(Reason.BAD_METADATA, f"no mask shows its object, {self._id}", path=self.path)
         return frames
 
     def read(self, number: int) -> Masks:
         from vosmeter_common.masks.arrays import object_mask
-        from vosmeter_common.masks.decoding import decode
 
-        return LabelMap(object_mask(decode(self._files.read(number)).shapes, self._id))
+        return LabelMap(object_mask(self._shapes(number), self._id))
+
+    def _shapes(self, number: int) -> "Shapes":
+        from vosmeter_common.masks.decoding import decode
+        from vosmeter_common.masks.evidence import is_doubtful
+        from vosmeter_common.masks.labels import resolved
+
+        decoded = decode(self._files.read(number))
+        return (resolved(decoded, self._ids_from) if is_doubtful(decoded) else decoded).shapes
+
+    @cached_property
+    def _ids_from(self) -> IdsFrom:
+        from vosmeter_common.masks.labels import settled_meaning
+
+        frames = (Frame(number, truth=self._files.read(number)) for number in self._files.frames)
+        return settled_meaning(SequenceConfig("label maps", labelled=True), frames).truth_ids
 
     def path_of(self, number: int, object_id: int | None = None) -> str:
         return self._files.path_of(number)

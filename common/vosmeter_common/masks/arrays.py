@@ -60,4 +60,8 @@ def refuse_negative(masks: Masks | None, void: int | None) -> None:
 
 def negative_label(label: int) -> VosmeterError:
     """The error for a label below 0 that is not the void."""
-    return refusal(Reason.NEGATIVE_LABEL, f"labels go from 0 up, not from {label}")
+    return refusal(
+        Reason.NEGATIVE_LABEL,
+        f"labels go from 0 up, not from {label}",
+        advice=f"Set such pixels to 0. Or say that they are void, with `--void {label}`.",
+    )

@@ -26,6 +26,7 @@ from vosmeter_common.masks.shapes import of_objects
 from vosmeter_common.masks.soft import looks_soft, not_labels
 from vosmeter_common.native import Steps, alone
 
+RESIZE_ADVICE = "Or scale the prediction to its truth with `--resize`."
 _MOST_KEPT_GROWTH = 10  # real masks take about twice their file's size as runs
 _LABEL_TYPES = {1: "u1", 2: "<u2", 4: "<i4"}
 
@@ -129,7 +130,7 @@ def _decode_objects(masks: ObjectMasks, as_grey: bool) -> Steps[Decoded]:
         sizes.add((shapes.height, shapes.width))
         if len(sizes) > 1:
             listed = " and ".join(f"{width}×{height}" for height, width in sorted(sizes))
-            raise refusal(Reason.SIZE_MISMATCH, f"its objects' masks are {listed}")
+            raise refusal(Reason.SIZE_MISMATCH, f"its objects' masks are {listed}", advice=RESIZE_ADVICE)
         if (run_count := run_count + len(shapes.runs)) > MAX_RUNS:
             raise too_many_runs()
     return Decoded(of_objects(*sizes.pop(), objects), Source.NAMED)

@@ -1,5 +1,6 @@
 """What a sequence's frames have shown so far, and the meaning that follows from it."""
 
+import enum
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
@@ -25,6 +26,14 @@ _PALETTE_GREYS = frozenset(
 _FIRST_PALETTE_GREYS = frozenset({38, 75, 113})
 
 
+class White(enum.IntEnum):
+    """How the value 255 turns up in one side of a sequence."""
+
+    ABSENT = enum.auto()
+    ALONE = enum.auto()  # only in frames that have no other value but 0
+    BESIDE_IDS = enum.auto()
+
+
 def truth_kind(ids: Collection[int], rules: LabelRules, *, named: bool) -> TruthKind:
     """The kind of truth that has these values, of which there is at least one."""
     if set(ids) == {WHITE} and not named:
@@ -39,6 +48,11 @@ def may_be_colours(decoded: Decoded) -> bool:
     return decoded.source is Source.GREYS and not ID_OF_GREY.keys().isdisjoint(shown.ids)
 
 
+def is_doubtful(decoded: Decoded) -> bool:
+    """Whether a frame's ids depend on the rest of its sequence."""
+    return decoded.readings is not None or may_be_colours(decoded)
+
+
 class SideEvidence:
     """What the frames of the truth, or of the prediction, have shown. The order does not matter."""
 
@@ -48,8 +62,6 @@ class SideEvidence:
         """Of the frames that are not empty."""
         self.is_telling = False
         """Some frame with an id can be read in one way only."""
-        self.has_lone_white = False
-        self.has_white_beside_ids = False
         self.is_reordered = False
         """Some palette has the standard colours at other indices."""
         self.plain_ids: set[int] = set()
@@ -61,6 +73,7 @@ class SideEvidence:
         self._stored: set[int] = set()
         self._shown: set[int] = set()
         self._has_stored_void = False
+        self._white = dict.fromkeys(IdsFrom, White.ABSENT)
         self._last: object = None
 
     def is_news(self, decoded: Decoded) -> bool:
@@ -74,18 +87,22 @@ class SideEvidence:
         ids = set(decoded.shapes.ids) - self._void
         if ids:
             self.sources.add(decoded.source)
-        if WHITE in ids and decoded.source is not Source.NAMED:
-            self.has_lone_white |= len(ids) == 1
-            self.has_white_beside_ids |= len(ids) > 1
+        for ids_from in IdsFrom if decoded.source is not Source.NAMED else ():
+            stored, shown = decoded.readings or (decoded.shapes, decoded.shapes)
+            values = set((stored if ids_from is IdsFrom.STORED_VALUES else shown).ids) - self._void
+            if WHITE in values:
+                self._white[ids_from] = max(
+                    self._white[ids_from], White.ALONE if len(values) == 1 else White.BESIDE_IDS
+                )
         if colouring := decoded.colouring:
             self.is_reordered |= decoded.source is Source.COLOURS
             self.colours |= colouring.pairs
             self._trimmed_colours |= colouring.pairs if colouring.is_trimmed else set()
         if decoded.readings:
-            stored, shown = (set(each.ids) for each in decoded.readings)
-            self._has_stored_void |= bool(self._void & stored - shown)
-            self._stored |= stored - self._void
-            self._shown |= shown - self._void
+            stored_ids, shown_ids = (set(each.ids) for each in decoded.readings)
+            self._has_stored_void |= bool(self._void & (stored_ids - shown_ids))
+            self._stored |= stored_ids - self._void
+            self._shown |= shown_ids - self._void
             return
         if decoded.source is Source.GREYS:
             self._greys |= ids
@@ -112,6 +129,10 @@ class SideEvidence:
             if ids_from is IdsFrom.COLOURS
             else greys
         )
+
+    def white(self, ids_from: IdsFrom) -> White:
+        """How 255 turns up."""
+        return self._white[ids_from]
 
     def ids_from(self, other_ids: set[int], *, white_is_binary: bool = True) -> IdsFrom:
         """The reading that fits these frames, and the ids that the other side has."""
@@ -190,7 +211,7 @@ class Evidence:
             named = Source.NAMED in self.truth.sources
             kind = TruthKind.LABELS if self._labelled else truth_kind(true_ids, self._rules, named=named)
         predicted_from = self.prediction.ids_from(true_ids)
-        is_binary = self.prediction.has_lone_white and not self.prediction.has_white_beside_ids
+        is_binary = self.prediction.white(predicted_from) is White.ALONE
         if kind is TruthKind.ABSENT:
             is_binary &= not self._labelled and self.prediction.ids(predicted_from) <= {1, WHITE}
         white_is_object = is_binary and kind in (TruthKind.ONE_OBJECT, TruthKind.ABSENT)

@@ -34,7 +34,11 @@ def too_many_runs() -> VosmeterError:
 
 
 def too_many_objects() -> VosmeterError:
-    return refusal(Reason.TOO_MANY_OBJECTS, f"there are over {MAX_OBJECTS} different ids")
+    return refusal(
+        Reason.TOO_MANY_OBJECTS,
+        f"there are over {MAX_OBJECTS} different ids",
+        advice="If the masks are soft, make them binary with `--threshold 0.5`.",
+    )
 
 
 def collect(

@@ -2,14 +2,16 @@
 
 import contextlib
 import io
+import math
+import zipfile
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vosmeter_common.errors import Reason, VosmeterError, refusal
-from vosmeter_common.limits import MAX_ID
+from vosmeter_common.limits import MAX_ID, MAX_PIXELS
 from vosmeter_common.masks.arrays import run_lengths
 from vosmeter_common.masks.chunks import bare_png
 from vosmeter_common.masks.decoded import WHITE
@@ -20,20 +22,47 @@ from vosmeter_common.masks.png import JPEG_START, PNG_START, png_size
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-NPY_START = b"\x93NUMPY"
+_NPY_START, _ZIP_START = b"\x93NUMPY", b"PK\x03\x04"
 # Pillow knows others, some of which it hands to other programs.
 _FORMATS = ("PNG", "JPEG", "BMP", "TIFF", "WEBP", "GIF", "PPM", "TGA")
 _PNG_MODES = ("1", "L", "LA", "P", "RGB", "RGBA", "I;16")
 
 
 def mask_of_file(data: bytes) -> Mask:
-    """The mask in an image file or a `.npy` file, whatever its name says."""
+    """The mask in an image file or in one of NumPy's, whatever its name says."""
     if not data or data.startswith((PNG_START[:4], JPEG_START)):
         return Png(data)  # decoding names what is wrong with these
-    if data.startswith(NPY_START):
+    if data.startswith((_NPY_START, _ZIP_START)):
         with refusing_damage("array"):
-            return mask_of_array(np.load(io.BytesIO(data), allow_pickle=False))
+            return mask_of_array(_only_array(data))
     return mask_of_image(opened_image(data))
+
+
+def _only_array(data: bytes) -> NDArray[Any]:
+    file: IO[bytes] = io.BytesIO(data)
+    if data.startswith(_ZIP_START):
+        archive = zipfile.ZipFile(file)
+        if len(names := archive.namelist()) != 1:
+            raise refusal(Reason.BAD_ARRAY, f"a frame's .npz file holds one array, not {len(names)}")
+        file = archive.open(names[0])
+    shape, _, dtype = array_header(file)
+    if math.prod(shape) * dtype.itemsize > 8 * MAX_PIXELS:
+        raise refusal(Reason.MASK_TOO_LARGE, f"the array is {shape}; the limit is {MAX_PIXELS:,} pixels")
+    file.seek(0)
+    return np.lib.format.read_array(file, allow_pickle=False)
+
+
+def array_header(file: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
+    """A `.npy` file's shape, whether it is in Fortran's order, and its type. Pickles are refused."""
+    formats = np.lib.format
+    read = (
+        formats.read_array_header_1_0 if formats.read_magic(file) == (1, 0) else formats.read_array_header_2_0
+    )
+    shape, is_fortran, dtype = read(file)
+    if dtype.hasobject:
+        cause = "it holds pickled Python objects, which are never opened"
+        raise refusal(Reason.BAD_ARRAY, cause, advice="Save a plain array of ids.")
+    return shape, is_fortran, dtype
 
 
 def opened_image(data: bytes) -> "Image":
@@ -66,10 +95,7 @@ def mask_of_image(image: "Image") -> Mask:
 def mask_of_array(array: NDArray[Any]) -> Mask:
     """The mask in one frame's array: labels, probabilities from 0 to 1, or a picture of 8 bits."""
     if array.ndim == 3 and array.shape[2] in (3, 4) and array.dtype == np.uint8:
-        from PIL import Image
-
-        check_size(*array.shape[:2])
-        return png_of(Image.fromarray(array))
+        return _png_of_array(array)
     if array.ndim > 2:
         array = array.squeeze()
     if array.dtype.kind == "f" and array.size:
@@ -80,7 +106,17 @@ def mask_of_array(array: NDArray[Any]) -> Mask:
         else:
             cause = "its values are neither whole numbers nor probabilities; save logits as `logits > 0`"
             raise refusal(Reason.BAD_ARRAY, cause)
-    return run_lengths(array)
+    runs = run_lengths(array.astype(array.dtype.newbyteorder("="), copy=False))
+    # Soft truth is recognised in images alone, since an array that is given in Python may have any ids.
+    may_be_soft = runs.label_bytes == 1 and WHITE in runs.labels and len(set(runs.labels) - {0}) > 1
+    return _png_of_array(array.astype(np.uint8)) if may_be_soft else runs
+
+
+def _png_of_array(array: NDArray[np.uint8]) -> Png:
+    from PIL import Image
+
+    check_size(*array.shape[:2])
+    return png_of(Image.fromarray(array))
 
 
 def png_of(image: "Image") -> Png:

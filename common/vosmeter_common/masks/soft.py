@@ -13,6 +13,7 @@ MOST_GREY_LABELS = 16
 _FEWEST_SOFT_STEPS = 4
 _FEWEST_DIM_RIMS = 8
 _RIM_PIXELS = 3  # the mean length of its runs is below this
+_RINGING = 8
 _TOUCHING_SHARE = 0.8
 _GREY_SOURCES = (Source.GREYS, Source.DEEP_GREYS, Source.ARRAY)
 
@@ -43,12 +44,20 @@ def is_feathered(decoded: Decoded) -> bool:
         return False
     shapes = decoded.shapes
     *rims, top = shapes.ids
+    if not _is_mostly_rims(shapes):
+        return False
+    if len(rims) >= _FEWEST_DIM_RIMS and rims[0] < _RINGING and WHITE - _RINGING < rims[-2] < top <= WHITE:
+        # Lossy coding leaves noise around black and around white.
+        areas = shapes.table[:, AREA]
+        return bool(2 * areas[np.array(shapes.ids) > WHITE - _RINGING].sum() > areas.sum())
+    if shapes.table[:, AREA].argmax() < len(rims):
+        return False
     if len(rims) < _FEWEST_DIM_RIMS and top not in (WHITE, 2**16 - 1):
         return False
-    if not any(top < 4 * each <= 3 * top + 3 for each in rims) or shapes.table[:, AREA].argmax() < len(rims):
+    if not any(top < 4 * each <= 3 * top + 3 for each in rims):
         return False
     touching, rim_runs = len(shapes.runs) - len(shapes.merged().runs), shapes.table[-1, FIRST_RUN]
-    return _is_mostly_rims(shapes) and bool(touching >= _TOUCHING_SHARE * rim_runs)
+    return bool(touching >= _TOUCHING_SHARE * rim_runs)
 
 
 def _is_mostly_rims(shapes: Shapes) -> bool:

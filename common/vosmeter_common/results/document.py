@@ -14,6 +14,7 @@ from vosmeter_common.results.attributes import AttributeScores
 from vosmeter_common.results.data import Provenance, ResultData
 from vosmeter_common.results.sequence import FlickerEvent, SequenceResult, frame_name
 from vosmeter_common.scores import ObjectResult, Scored, Statistics, Summary
+from vosmeter_common.text import json_fault
 
 FORMAT = 1
 _SEQUENCE_FACTS = [
@@ -63,7 +64,7 @@ def parse_results(kind: type[Loaded], text: str | bytes) -> list[Loaded]:
         if not (others := [each["format"] for each in documents if each["format"] != FORMAT]):
             return [_load_result(kind, each) for each in documents]
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
-        raise refusal(Reason.BAD_OPTION, f"this is not a vosmeter result ({error!r})") from None
+        raise refusal(Reason.BAD_OPTION, f"this is not a vosmeter result: {json_fault(error)}") from None
     raise refusal(Reason.BAD_OPTION, f"this result has format {others[0]!r}; upgrade vosmeter to read it")
 
 

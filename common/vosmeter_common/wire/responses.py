@@ -66,6 +66,7 @@ def dump_problems(problems: Iterable[Problem]) -> scorer_pb2.ScoreSequenceRespon
             sequence=each.sequence,
             frame=each.frame,
             side=each.side,
+            advice=each.advice,
         )
     return response
 

@@ -10,8 +10,9 @@ import numpy as np
 from vosmeter_common.errors import Problem, Reason, Side, VosmeterError, error_of, refusal
 from vosmeter_common.limits import MAX_OBJECTS
 from vosmeter_common.masks.decoded import Decoded
-from vosmeter_common.masks.decoding import decoding
+from vosmeter_common.masks.decoding import RESIZE_ADVICE, decoding
 from vosmeter_common.masks.grouping import too_many_objects
+from vosmeter_common.masks.meaning import TruthKind
 from vosmeter_common.masks.shapes import TABLE_COLUMNS, Shapes, of_objects
 from vosmeter_common.native import Steps, alone, together
 from vosmeter_common.protocols import Protocol
@@ -115,7 +116,7 @@ class FrameScorer:
                 job.note(decoded, side)
             return None
         try:
-            self._check_size(decoded.shapes)
+            self._check_size(decoded.shapes, side)
             self.interpreter.learn(side, decoded)
             if self.interpreter.id_count(side) > MAX_OBJECTS:
                 raise too_many_objects()
@@ -124,11 +125,12 @@ class FrameScorer:
             return None
         return decoded
 
-    def _check_size(self, shapes: Shapes) -> None:
+    def _check_size(self, shapes: Shapes, side: Side) -> None:
         height, width = self.size = self.size or (shapes.height, shapes.width)
         if (shapes.height, shapes.width) != self.size:
             cause = f"its size is {shapes.width}×{shapes.height}, but the sequence's is {width}×{height}"
-            raise refusal(Reason.SIZE_MISMATCH, cause)
+            can_be_scaled = side == "prediction" and self.interpreter.kind is not TruthKind.ABSENT
+            raise refusal(Reason.SIZE_MISMATCH, cause, advice=RESIZE_ADVICE if can_be_scaled else "")
 
     def _compare(self, job: FrameJob) -> Steps[None]:
         try:

@@ -10,7 +10,7 @@ from vosmeter_common.errors import Reason, Side, refusal
 from vosmeter_common.masks import labels, soft
 from vosmeter_common.masks.arrays import negative_label
 from vosmeter_common.masks.decoded import WHITE, Decoded, Source
-from vosmeter_common.masks.evidence import Evidence, may_be_colours, truth_kind
+from vosmeter_common.masks.evidence import Evidence, White, is_doubtful, may_be_colours, truth_kind
 from vosmeter_common.masks.meaning import IdsFrom, PixelMeaning, TruthKind
 from vosmeter_common.masks.shapes import ROW, START, STOP, Shapes
 from vosmeter_common.protocols import PROTOCOLS, LabelRules, Value255
@@ -137,12 +137,16 @@ class LabelInterpreter:
             watched = labels.without_white(predicted, prediction.source, rules)
         return FrameMasks(true, predicted, *labels.without_void(true, watched, rules), watched)
 
+    @property
+    def has_named_prediction(self) -> bool:
+        """Whether the sender listed the predicted ids, as a mask for each object does."""
+        return Source.NAMED in self._evidence.prediction.sources
+
     def white_without_truth(self) -> int | None:
         """The id that the value 255 turns out to have in masks without truth. None if it is void."""
         if self.meaning.white_is_object:
             return WHITE if 1 in self.ids("prediction") else 1
-        evidence = self._evidence.prediction
-        is_void = evidence.has_lone_white and self._rules.value_255 is not Value255.OBJECT
+        is_void = self._predicted_white is not White.ABSENT and self._rules.value_255 is not Value255.OBJECT
         return None if is_void and self.ids("prediction") != {WHITE} else WHITE
 
     def check_whole_sequence(self, *, drops_other_ids: bool) -> None:
@@ -191,10 +195,14 @@ class LabelInterpreter:
                 "the truth's one object holds most of the picture's border throughout: "
                 "if the masks are black on white, the background is what was scored"
             )
-        is_dropped = self._evidence.prediction.has_white_beside_ids and WHITE not in self.ids("truth")
+        is_dropped = self._predicted_white is White.BESIDE_IDS and WHITE not in self.ids("truth")
         if is_dropped and not self._rules.merges and self._rules.value_255 is not Value255.OBJECT:
             found.append("the prediction has 255 beside other ids, which is no object: dropped")
         return found
+
+    @property
+    def _predicted_white(self) -> White:
+        return self._evidence.prediction.white(self._meaning.predicted_ids)
 
     def _best_meaning(self, kind: TruthKind | None) -> PixelMeaning:
         meaning = self._evidence.meaning(kind, self._of_truth.truth_ids if self._of_truth else None)
@@ -226,15 +234,13 @@ class LabelInterpreter:
         is_given = self._of_truth if side == "truth" else self._given
         if decoded is None or self._evidence.of(side).is_telling or is_given:
             return False
-        return (
-            bool(decoded.readings or may_be_colours(decoded)) and self._doubtful_frames[side] < _MOST_WAITING
-        )
+        return is_doubtful(decoded) and self._doubtful_frames[side] < _MOST_WAITING
 
     def _resolved(self, side: Side, decoded: Decoded, ids_from: IdsFrom, is_certain: bool) -> Decoded:
         if self._rules.any_value_is_target:
             if soft.looks_soft(labels.without(decoded, self._evidence.of(side).void)):
                 self._soft_sides.add(side)
-        elif decoded.readings or may_be_colours(decoded):
+        elif is_doubtful(decoded):
             with self._lock:
                 self._doubtful_frames[side] += not is_certain
                 if is_certain:
@@ -260,19 +266,18 @@ class LabelInterpreter:
 
     def _refuse_if_merged(self, true_ids: set[int]) -> None:
         """Black and white against several objects. Its white would be dropped as void, and score 0."""
-        evidence = self._evidence.prediction
-        if not evidence.has_lone_white or evidence.has_white_beside_ids:
+        if self._predicted_white is not White.ALONE:
             return
         if WHITE in true_ids and (
             self._rules.value_255 is Value255.OBJECT or self.ids("prediction") != {WHITE}
         ):
             return
-        merging = next(each.name for each in PROTOCOLS.values() if each.labels.merges and each.has_prompt)
-        cause = (
-            f"it is black and white, but the truth has the ids {sorted(true_ids)[:8]}, "
-            f"which only the protocol {merging} takes as one object"
-        )
-        raise refusal(Reason.MERGED_OBJECTS, cause, side="prediction")
+        cause = f"it is black and white, but the truth has the ids {sorted(true_ids)[:8]}"
+        advice = "If white is void, pass `--void 255`."
+        if self.ids("prediction") == {WHITE}:
+            merging = next(each.name for each in PROTOCOLS.values() if each.labels.merges and each.has_prompt)
+            advice = f"Or score the truth's objects as one, with `--protocol {merging}`."
+        raise refusal(Reason.MERGED_OBJECTS, cause, side="prediction", advice=advice)
 
 
 def _alike(decoded: Decoded, ids_from: IdsFrom) -> set[IdsFrom]:

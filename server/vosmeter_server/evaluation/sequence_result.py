@@ -6,7 +6,8 @@ from vosmeter_common.errors import Problem, Reason, error_of, refusal
 from vosmeter_common.limits import MAX_SCORES
 from vosmeter_common.masks.decoded import WHITE
 from vosmeter_common.masks.meaning import TruthKind
-from vosmeter_common.protocols import Protocol
+from vosmeter_common.protocols import PROTOCOLS, Protocol
+from vosmeter_common.protocols.base import Sightings
 from vosmeter_common.results import FlickerEvent, ObjectResult, SequenceResult
 from vosmeter_common.stream import SequenceConfig
 from vosmeter_server.evaluation.frame_scorer import FrameScorer
@@ -76,7 +77,7 @@ def _against_truth(
     table, protocol = scorer.table, scorer.protocol
     found = scored_objects(table, scorer.timeline, protocol, scorer.config)
     if found.problems:
-        raise error_of(found.problems)
+        raise error_of([_advised(each, frame_scorer, protocol) for each in found.problems])
     check_score_count(len(found.objects) * len(table.numbers))
     if not protocol.frame.max_proposals:
         return [scorer.against_truth(each) for each in found.objects], found.warnings
@@ -85,6 +86,27 @@ def _against_truth(
     check_proposals(proposals, protocol)
     assigned = assign(table, found.objects, proposals, protocol)
     return [scorer.against_truth(each, assigned[each]) for each in found.objects], found.warnings
+
+
+def _advised(problem: Problem, frame_scorer: FrameScorer, protocol: Protocol) -> Problem:
+    """The problem of an id that is no object, with the protocols that would score it."""
+    interpreter = frame_scorer.interpreter
+    others = [
+        each for each in PROTOCOLS.values() if each.annotations and not each.groups and not each.labels.merges
+    ]
+    if problem.reason is Reason.LATE_OBJECT:
+        late = Sightings(1, in_first_frame=False, in_scored_frames=True, in_any_frame=True)
+        names = [
+            each.name for each in others if each.is_object(late) and each.has_prompt == protocol.has_prompt
+        ]
+        listed = " or ".join(f"`--protocol {name}`" for name in names)
+        return replace(problem, advice=f"Score objects that enter late with {listed}." if names else "")
+    # A folder for each predicted id may be a folder for each expression, and those are not proposals.
+    most = 0 if interpreter.has_named_prediction else max(interpreter.ids("prediction") - {WHITE}, default=0)
+    matching = next((each.name for each in others if 0 < most <= each.frame.max_proposals), None)
+    if problem.reason is Reason.UNKNOWN_ID and matching:
+        return replace(problem, advice=f"If the ids are free proposals, pass `--protocol {matching}`.")
+    return problem
 
 
 def _without_truth(scorer: ObjectScorer) -> list[ObjectResult]:

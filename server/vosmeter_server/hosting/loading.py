@@ -53,7 +53,12 @@ def _dataset(name: str, spec: DatasetSpec, budget: Budget, workers: Workers) -> 
     for warning in truth.warnings:
         logger.warning("%s: %s", name, warning)
     return HostedDataset(
-        spec, terms, sequences, truth.set_name, find_tags(truth, spec.attributes), truth.warnings
+        spec,
+        terms,
+        sequences,
+        truth.set_name,
+        find_tags(truth, spec.attributes, logger.warning),
+        truth.warnings,
     )
 
 

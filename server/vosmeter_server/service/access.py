@@ -36,7 +36,7 @@ class Access:
         header = next((str(value) for key, value in metadata or () if key == "authorization"), "")
         scheme, _, token = header.partition(" ")
         if scheme.lower() != "bearer":
-            raise refusal(Reason.UNAUTHENTICATED, "this server needs a token: --token, or VOSMETER_TOKEN")
+            raise refusal(Reason.UNAUTHENTICATED, "this server needs a token")
         return self._tokens.holder(token.strip())
 
 

@@ -14,6 +14,7 @@ from vosmeter.reports.html.privacy import is_absolute, short_name
 from vosmeter.reports.html.subject import Subject
 from vosmeter.reports.pictures.masks import reopened
 from vosmeter.reports.pictures.video import Videos
+from vosmeter_common.advice import Interface
 from vosmeter_common.errors import Reason, VosmeterError, refusal
 from vosmeter_common.results import Result
 from vosmeter_common.text import counted
@@ -100,7 +101,10 @@ def saved_report(
             raise
         # The cause may name the sender's folders.
         absence = "The masks could not be read as they were scored, so this page has the scores alone."
-        return Report(Page(subject).text(Carried(), absence), f"No pictures: {error.problems[0]}.")
+        problem = error.advise_for(Interface("command", ("truth", "prediction"))).problems[0]
+        return Report(
+            Page(subject).text(Carried(), absence), f"No pictures: {problem}. {problem.fix}".rstrip()
+        )
 
 
 def recorded_paths(results: Sequence[Result]) -> list[str]:
@@ -124,8 +128,8 @@ def _reopened(
     def or_recorded(given: Any, *recorded: str | None) -> Any:
         paths = [each for each in recorded if each in recorded_paths(results)]
         if given is None and not paths:
-            cause = "the result names no mask files, so give both --truth and --prediction"
-            raise refusal(Reason.NOT_FOUND, cause)
+            advice = "Give both `--truth|truth=` and `--prediction|prediction=`."
+            raise refusal(Reason.NOT_FOUND, "the result names no mask files", advice=advice)
         return paths[0] if given is None else given
 
     truth = or_recorded(options.truth, *(each.provenance.truth for each in (result, *results)))

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from vosmeter._advising import advising
 from vosmeter._outputs import AnyPath, check_output, replacing
 from vosmeter.files.conversions import Conversions
 from vosmeter.files.inputs import open_inputs
@@ -30,6 +31,7 @@ _USUAL_SIDES = 480, 960
 _SIDES = 64, 4096
 
 
+@advising
 def render(
     truth: Any,
     *predictions: Any,
@@ -114,7 +116,9 @@ def _scored(
     inputs = [open_inputs(truth, each, protocol=protocol, sequences=wanted) for each in predictions]
     for chosen, _ in inputs:
         found = list(chosen.sequences)
-        _require(len(found) == 1, f"choose one sequence with --sequence: {some_names(found)}")
+        if len(found) != 1:
+            advice = "Choose one with `--sequence|sequence=`."
+            raise refusal(Reason.BAD_OPTION, f"the sequences are {some_names(found)}", advice=advice)
     with contextlib.nullcontext(client) if client else embedded() as scorer:
         return [score(scorer, *each, conversions, measures=measures) for each in inputs]
 

@@ -1,40 +1,55 @@
 """Sequences' attributes, from DAVIS's db_info file or from a user's CSV."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 from vosmeter_common.datasets import Dataset, Truth
+from vosmeter_common.datasets.tags.spelling import NameSpellings
 from vosmeter_common.datasets.tree import FolderTree, parent_of
 from vosmeter_common.errors import Reason, refusal
 from vosmeter_common.results.attributes import Tags
+from vosmeter_common.text import some_names
 
 MAX_FILE_BYTES = 16 * 2**20
 MAX_TAGS = 500
 _DB_INFO = ("db_info.yml", "db_info.yaml")
 
 
-def find_tags(truth: Truth, given: str | os.PathLike[str] | None = None) -> Tags | None:
-    """The tags in the file `given` or else in a db_info beside the truth. None if no sequence has any."""
+def find_tags(
+    truth: Truth, given: str | os.PathLike[str] | None = None, warn: Callable[[str], object] = lambda _: None
+) -> Tags | None:
+    """The tags in the file `given` or else in a db_info beside the truth. None if no sequence has any.
+
+    `warn` is told of the rows of a CSV that name no sequence of the truth.
+    """
     if given is not None:
-        return read_tags(given, truth.sequences)
+        tags, others = _read(given, truth.sequences)
+        known = NameSpellings({*truth.left_out, *truth.dataset.sequences})
+        if unknown := [name for name in others if not known.find(name)]:
+            warn(f"{Path(given).name}: the truth has no sequence {some_names(unknown)}: rows not used")
+        return tags
     if found := _db_info_near(truth.dataset):
         path, data = found
-        return _parse(data, path, truth.sequences) or None
+        return _parse(data, path, truth.sequences)[0] or None
     return None
 
 
 def read_tags(path: str | os.PathLike[str], names: Collection[str]) -> Tags:
     """The tags that a file gives to the sequences `names`. It must list at least one of them."""
+    return _read(path, names)[0]
+
+
+def _read(path: str | os.PathLike[str], names: Collection[str]) -> tuple[Tags, list[str]]:
     try:
         with Path(path).open("rb") as file:
-            tags = _parse(file.read(MAX_FILE_BYTES + 1), str(path), frozenset(names))
+            tags, others = _parse(file.read(MAX_FILE_BYTES + 1), str(path), frozenset(names))
     except OSError as error:
         raise refusal(Reason.NOT_FOUND, str(error.strerror), path=str(path)) from None
     if not tags:
         cause = f"it gives tags for none of the sequences, such as {min(names)!r}"
         raise refusal(Reason.BAD_TAGS, cause, path=str(path))
-    return tags
+    return tags, others
 
 
 def _db_info_near(dataset: Dataset) -> tuple[str, bytes] | None:
@@ -50,20 +65,24 @@ def _db_info_near(dataset: Dataset) -> tuple[str, bytes] | None:
     return (path, FolderTree().read(path)) if path else None
 
 
-def _parse(data: bytes, path: str, names: Collection[str]) -> Tags:
-    if path.lower().endswith((".yml", ".yaml")):
-        from vosmeter_common.datasets.tags.db_info import parse_db_info as parse
-    else:
-        from vosmeter_common.datasets.tags.spreadsheet import parse_sheet as parse
-
+def _parse(data: bytes, path: str, names: Collection[str]) -> tuple[Tags, list[str]]:
+    """The tags, and the names in a CSV's other rows. A db_info lists other sets too, so none of its own."""
     if len(data) > MAX_FILE_BYTES:
         raise refusal(Reason.BAD_TAGS, f"it is larger than {MAX_FILE_BYTES >> 20} MiB", path=path)
     try:
-        tags = parse(data.decode("utf-8-sig"), names)
+        text = data.decode("utf-8-sig")
+        if path.lower().endswith((".yml", ".yaml")):
+            from vosmeter_common.datasets.tags.db_info import parse_db_info
+
+            tags, others = parse_db_info(text, names), list[str]()
+        else:
+            from vosmeter_common.datasets.tags.spreadsheet import parse_sheet
+
+            tags, others = parse_sheet(text, names)
     except UnicodeDecodeError:
         raise refusal(Reason.BAD_TAGS, "it is not UTF-8 text; save it as CSV UTF-8", path=path) from None
     except ValueError as error:
         raise refusal(Reason.BAD_TAGS, str(error), path=path) from None
     if (count := len({tag for own in tags.values() for tag in own})) > MAX_TAGS:
         raise refusal(Reason.BAD_TAGS, f"it has {count} different tags; the limit is {MAX_TAGS}", path=path)
-    return tags
+    return tags, others

@@ -27,14 +27,14 @@ class _Row:
         return any(heading.fullmatch(folded(cell)) for cell in self.cells)
 
 
-def parse_sheet(text: str, names: Collection[str]) -> Tags:
-    """The tags of those of `names` that have a row. Raises ValueError with the cause."""
+def parse_sheet(text: str, names: Collection[str]) -> tuple[Tags, list[str]]:
+    """The tags of those of `names` that have a row, and the other rows' names. Raises ValueError."""
     sequences, spellings = NameSpellings(names), TagSpellings()
     header, rows = _split_header(_rows(text), sequences)
     name_column = _name_column(header, rows, sequences)
     named = [(name, row) for row in rows if (name := sequences.find(row.at(name_column)))]
     if not named:
-        return {}
+        return {}, []
     lists, ticks = _tag_columns(header, [row for _, row in named], name_column, spellings)
     tags: dict[str, set[str]] = {}
     for name, row in named:
@@ -44,7 +44,10 @@ def parse_sheet(text: str, names: Collection[str]) -> Tags:
                 own.update(_listed(row, cell, spellings))
             elif column in ticks and tick(cell):
                 own.add(ticks[column])
-    return {name: tuple(sorted(own)) for name, own in tags.items()}
+    # A row of one cell is a title or a remark.
+    others = [row.at(name_column) for row in rows if sum(map(bool, row.cells)) > 1]
+    others = [name for name in dict.fromkeys(others) if name and not sequences.find(name)]
+    return {name: tuple(sorted(own)) for name, own in tags.items()}, others
 
 
 def _rows(text: str) -> list[_Row]:

@@ -212,15 +212,17 @@ class ProblemList(_message.Message):
     def __init__(self, problems: _Optional[_Iterable[_Union[Problem, _Mapping]]] = ...) -> None: ...
 
 class Problem(_message.Message):
-    __slots__ = ("reason", "cause", "sequence", "frame", "side")
+    __slots__ = ("reason", "cause", "sequence", "frame", "side", "advice")
     REASON_FIELD_NUMBER: _ClassVar[int]
     CAUSE_FIELD_NUMBER: _ClassVar[int]
     SEQUENCE_FIELD_NUMBER: _ClassVar[int]
     FRAME_FIELD_NUMBER: _ClassVar[int]
     SIDE_FIELD_NUMBER: _ClassVar[int]
+    ADVICE_FIELD_NUMBER: _ClassVar[int]
     reason: str
     cause: str
     sequence: str
     frame: int
     side: str
-    def __init__(self, reason: _Optional[str] = ..., cause: _Optional[str] = ..., sequence: _Optional[str] = ..., frame: _Optional[int] = ..., side: _Optional[str] = ...) -> None: ...
+    advice: str
+    def __init__(self, reason: _Optional[str] = ..., cause: _Optional[str] = ..., sequence: _Optional[str] = ..., frame: _Optional[int] = ..., side: _Optional[str] = ..., advice: _Optional[str] = ...) -> None: ...

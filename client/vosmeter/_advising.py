@@ -1,0 +1,34 @@
+"""Makes a public function's errors advise its own arguments."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import ParamSpec, TypeVar
+
+from vosmeter_common.advice import Interface
+from vosmeter_common.errors import VosmeterError
+
+Arguments = ParamSpec("Arguments")
+Returned = TypeVar("Returned")
+
+
+def advising(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
+    """A decorator. The fixes of the function's errors then name its arguments, but not those given."""
+
+    @functools.wraps(function)
+    def advised(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Returned:
+        try:
+            return function(*arguments, **keywords)
+        except VosmeterError as error:
+            signature = inspect.signature(function)
+            given = {
+                name.replace("_", "-"): str(value) if isinstance(value, str | int) else ""
+                for name, value in signature.bind(*arguments, **keywords).arguments.items()
+                if value is not None and value is not False
+            }
+            error.advise_for(
+                Interface("python", [each.replace("_", "-") for each in signature.parameters], given)
+            )
+            raise
+
+    return advised
