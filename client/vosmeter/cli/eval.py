@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 @click.option(
     "--attributes",
     type=click.Path(exists=True, dir_okay=False),
-    help="The sequences' tags: DAVIS's db_info, or a CSV.  [default: a db_info beside the truth]",
+    help="The sequences' tags: a db_info file, or a CSV.  [default: a db_info beside the truth]",
 )
 @click.option("--all-objects", is_flag=True, help="Show every object, and not only the ten worst.")
 @click.option("--by-attribute", is_flag=True, help="Show the scores by attribute, as --attributes does.")

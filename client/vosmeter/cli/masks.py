@@ -27,7 +27,7 @@ void_option = click.option(
 
 
 def truth_options(command: Command) -> Command:
-    """Passes the command `protocol`, `set_name` and `sequences`."""
+    """A decorator that adds the options `protocol`, `set_name` and `sequences` to a command."""
     options = [
         protocol_option,
         click.option(
@@ -43,7 +43,7 @@ def truth_options(command: Command) -> Command:
 
 
 def conversion_options(command: Command) -> Command:
-    """Passes the command `conversions` in their place."""
+    """A decorator that adds the options of `Conversions`, and passes them to a command as `conversions`."""
     options = [
         click.option("--resize", is_flag=True, help="Scale the prediction to its truth (nearest neighbour)."),
         threshold_option,

@@ -42,7 +42,7 @@ def with_void(config: SequenceConfig, conversions: Conversions, done: set[str]) 
 
 
 class Converted(SequenceFiles):
-    """`files` with their pixels converted. `done` gathers a description of each thing that was changed."""
+    """A sequence's masks with their pixels converted. `done` gathers a description of each change."""
 
     def __init__(
         self,
@@ -82,7 +82,7 @@ class Converted(SequenceFiles):
 
 
 class Renumbered(SequenceFiles):
-    """`files` under other frame numbers. A stored frame n becomes `(n - offset) * step`."""
+    """A sequence's masks under other frame numbers. A stored frame n becomes `(n - offset) * step`."""
 
     def __init__(self, files: SequenceFiles, *, offset: int = 0, step: float = 1) -> None:
         super().__init__(files.path)
@@ -121,7 +121,7 @@ def converted(
 
 
 def converted_truth(files: SequenceFiles, conversions: Conversions, done: set[str]) -> SequenceFiles:
-    """Truth is converted only if it could not be read otherwise: an alpha mask, JPEG, or feathered."""
+    """The truth, converted only if it could not be read otherwise: an alpha mask, JPEG, or feathered."""
     if conversions.threshold is None and conversions.channel is None:
         return files
     if not is_unreadable_as_labels(files):

@@ -78,6 +78,7 @@ def score(
     attributes: str | os.PathLike[str] | None = None,
     progress: OnProgress | None = None,
 ) -> Evaluation:
+    """Score inputs that are open. Raises all that is wrong with them at once."""
     measures = checked_measures(measures)
     check_tolerance(tolerance)
     warnings = list(truth.warnings)
@@ -97,6 +98,7 @@ def score(
 
 
 def paired(truth: Truth, prediction: Dataset, conversions: Conversions) -> Pairing:
+    """Each sequence of the truth with its prediction, and the problems that show without reading them."""
     expected, problems = [], list[Problem]()
     for name, files in truth.sequences.items():
         try:

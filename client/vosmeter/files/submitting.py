@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 
 def paired_with(manifest: Manifest, prediction: str, conversions: Conversions) -> Pairing:
+    """Each sequence of a hosted data set with its prediction's files."""
     protocol = manifest.dataset.protocol
     expected = [
         Expected(
@@ -31,7 +32,7 @@ def paired_with(manifest: Manifest, prediction: str, conversions: Conversions) -
 
 
 def check(client: "Client", dataset: DatasetInfo, pairing: Pairing, progress: OnProgress | None) -> Result:
-    """Stores nothing. Raises all the problems at once."""
+    """Check a prediction against a hosted data set, and store nothing. Raises all the problems at once."""
     for pair in pairing.pairs:
         pair.config = SequenceConfig(
             pair.config.name, measures=("J",), dataset=dataset.name, void=pair.config.void
@@ -59,6 +60,7 @@ def submit(
     progress: OnProgress | None,
     release_progress: OnProgress | None = None,
 ) -> Result:
+    """Store a prediction's files in a run, and give the run's result."""
     manifest = client.manifest(dataset)
     pairing = paired_with(manifest, prediction, conversions)
     # What cannot become complete opens no run, and only reading tells what the conversions change.

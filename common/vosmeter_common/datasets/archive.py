@@ -18,6 +18,8 @@ _BOUNDED_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
 
 class ZipTree(Tree):
+    """The folders and files in a zip."""
+
     def __init__(self, path: str) -> None:
         self._path = path
         try:

@@ -16,19 +16,22 @@ _USUAL_FILE_BYTES = 2**16
 
 
 class Listing(NamedTuple):
+    """The names in a folder."""
+
     folders: list[str]
     files: list[str]
 
 
 class Tree(abc.ABC):
-    """Safe to read from several threads."""
+    """Folders and files, on a disk or in a zip. Safe to read from several threads."""
 
     @abc.abstractmethod
     def listing(self, folder: str) -> Listing:
         """The names in a folder, without junk. Empty if there is no such folder."""
 
     @abc.abstractmethod
-    def is_file(self, path: str) -> bool: ...
+    def is_file(self, path: str) -> bool:
+        """Whether there is such a file."""
 
     @abc.abstractmethod
     def read(self, path: str) -> bytes:
@@ -47,10 +50,13 @@ class Tree(abc.ABC):
         return self.is_file(path) or any(self.listing(path))
 
     def real_path(self, path: str) -> str:
+        """The path with its links followed."""
         return path
 
 
 class FolderTree(Tree):
+    """The folders and files on the disk. Each folder is listed once."""
+
     def __init__(self) -> None:
         self._listings: dict[str, Listing] = {}
 
@@ -113,14 +119,17 @@ def open_tree(path: str | os.PathLike[str]) -> tuple[Tree, str]:
 
 
 def parent_of(path: str) -> str:
+    """The folder that holds a path."""
     return path.rpartition("/")[0] or "/"
 
 
 def name_of(path: str) -> str:
+    """The last part of a path."""
     return path.rpartition("/")[2]
 
 
 def is_junk(name: str) -> bool:
+    """Whether a name is that of a hidden file, or of a folder that a system leaves behind."""
     return name[0] == "." or name in _JUNK
 
 

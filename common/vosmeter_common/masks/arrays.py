@@ -14,11 +14,12 @@ from vosmeter_common.masks.shapes import ROW, START, STOP, Shapes
 
 
 def label_map(labels: NDArray[Any]) -> LabelMap:
+    """A (height, width) array of ids as a frame's masks."""
     return LabelMap(run_lengths(labels))
 
 
 def run_lengths(labels: NDArray[Any]) -> Runs:
-    """From a (height, width) array of booleans or whole numbers."""
+    """The runs of a (height, width) array of booleans or whole numbers."""
     if labels.ndim != 2:
         raise refusal(Reason.BAD_ARRAY, f"a label map has the shape (height, width), not {labels.shape}")
     if labels.dtype.kind not in "biu":
@@ -39,6 +40,7 @@ def object_mask(shapes: Shapes, object_id: int) -> Runs:
 
 
 def packed_runs(height: int, width: int, values: NDArray[Any], lengths: NDArray[np.uint32]) -> Runs:
+    """The mask with these runs, its labels in the fewest bytes that hold them."""
     if values.itemsize > 1 or values.dtype.kind == "i":
         lowest, highest = values.min(), values.max()
         if lowest < -MAX_ID or highest > MAX_ID:

@@ -55,7 +55,7 @@ def _chunk(kind: bytes, body: bytes) -> bytes:
 
 @kernel
 def _join_image_data(zlib: Int64s, data: Bytes, joined: Bytes) -> int:
-    """`join_image_data`, for Python to call."""
+    """Copy a PNG's compressed pixels into `joined`. Gives their size, or a negative cause."""
     return join_image_data(zlib, data, joined)
 
 
@@ -93,6 +93,6 @@ def _number_at(data: Bytes, position: int) -> int:
 
 @helper
 def copy_bytes(source: Bytes, target: Bytes) -> None:
-    """Several times as fast as Numba's assignment to a slice."""
+    """Copy bytes, several times as fast as Numba's assignment to a slice."""
     for index in range(len(source)):
         target[index] = source[index]

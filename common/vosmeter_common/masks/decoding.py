@@ -32,7 +32,7 @@ _LABEL_TYPES = {1: "u1", 2: "<u2", 4: "<i4"}
 
 
 def decode(masks: Masks, *, as_grey: bool = False) -> Decoded:
-    """One side of a frame. With `as_grey`, images are read by their brightness, and may be soft."""
+    """The shapes of one side of a frame. With `as_grey`, images are read by brightness, and may be soft."""
     return alone(decoding(masks, as_grey=as_grey))
 
 

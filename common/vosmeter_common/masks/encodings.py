@@ -19,20 +19,26 @@ class Png:
 
     @property
     def nbytes(self) -> int:
+        """The bytes that it takes to send."""
         return len(self.data)
 
     @property
     def height(self) -> int:
+        """The height that its header states, unchecked."""
         return int.from_bytes(self.data[20:24], "big")
 
     @property
     def width(self) -> int:
+        """The width that its header states, unchecked."""
         return int.from_bytes(self.data[16:20], "big")
 
 
 @dataclass(slots=True)
 class Runs:
-    """Row by row, `lengths[i]` pixels of `labels[i]`. Both are little-endian; lengths have four bytes."""
+    """A run-length mask: row by row, `lengths[i]` pixels of `labels[i]`.
+
+    Both are little-endian. Lengths have four bytes, and labels of four bytes are signed.
+    """
 
     height: int
     width: int
@@ -42,12 +48,13 @@ class Runs:
 
     @property
     def nbytes(self) -> int:
+        """The bytes that it takes to send."""
         return len(self.lengths) + len(self.labels)
 
 
 @dataclass(slots=True)
 class Raw:
-    """Row by row, one little-endian label for each pixel."""
+    """An uncompressed mask: row by row, one little-endian label for each pixel."""
 
     height: int
     width: int
@@ -56,6 +63,7 @@ class Raw:
 
     @property
     def nbytes(self) -> int:
+        """The bytes that it takes to send."""
         return len(self.labels)
 
 
@@ -72,6 +80,7 @@ class CocoRle:
 
     @property
     def nbytes(self) -> int:
+        """The bytes that it takes to send."""
         return len(self.counts)
 
 
@@ -87,10 +96,12 @@ class LabelMap:
 
     @property
     def nbytes(self) -> int:
+        """The bytes that it takes to send."""
         return self.mask.nbytes
 
     @property
     def claimed_pixels(self) -> int:
+        """The pixels that its headers state, unchecked."""
         return self.mask.height * self.mask.width
 
 
@@ -102,10 +113,12 @@ class ObjectMasks:
 
     @property
     def nbytes(self) -> int:
+        """The bytes that it takes to send."""
         return sum(mask.nbytes for mask in self.masks.values())
 
     @property
     def claimed_pixels(self) -> int:
+        """The pixels that its headers state, unchecked."""
         return sum(mask.height * mask.width for mask in self.masks.values())
 
 

@@ -22,6 +22,7 @@ class UnreadableError(Exception):
 
 
 def check_size(height: int, width: int) -> None:
+    """Refuse a mask without pixels, or one past the limits."""
     if height < 1 or width < 1:
         raise refusal(Reason.CORRUPT_MASK, f"a mask of {width}×{height} has no pixels")
     if max(height, width) > MAX_SIDE or height * width > MAX_PIXELS:
@@ -30,10 +31,12 @@ def check_size(height: int, width: int) -> None:
 
 
 def too_many_runs() -> VosmeterError:
+    """The error for a mask that is noise."""
     return refusal(Reason.MASK_TOO_LARGE, f"the mask is noise: it has over {MAX_RUNS:,} runs of pixels")
 
 
 def too_many_objects() -> VosmeterError:
+    """The error for a mask or a sequence with more ids than the limit."""
     return refusal(
         Reason.TOO_MANY_OBJECTS,
         f"there are over {MAX_OBJECTS} different ids",
@@ -44,7 +47,7 @@ def too_many_objects() -> VosmeterError:
 def collect(
     height: int, width: int, expected_runs: int, scan: Callable[..., Call], *arguments: object
 ) -> Steps[Shapes]:
-    """Call a kernel that ends in `group`, and again if there were more runs than expected."""
+    """The shapes that a kernel finds which ends in `group`. It is called again if its runs did not fit."""
     runs = np.empty((min(expected_runs, MAX_RUNS), 3), np.int32)
     table = np.empty((MAX_OBJECTS, TABLE_COLUMNS), np.int32)
     run_count, object_count = divmod((yield scan(*arguments, table, runs)), _PER_RUN)
@@ -64,13 +67,14 @@ def collect(
 def shapes_of_runs(
     height: int, width: int, labels: NDArray[Any], lengths: NDArray[np.uint32]
 ) -> Steps[Shapes]:
-    """From runs that go on across rows, which must be known to fill the frame."""
+    """The shapes of a label map's runs, which go on across rows and must be known to fill the frame."""
     arrays = labels.astype(np.int32), lengths.astype(np.int32)
     return collect(height, width, len(labels) + height, _split_at_rows.later, *arrays, width)
 
 
 @kernel
 def _split_at_rows(labels: Int32s, lengths: Int32s, width: int, table: Int32Table, runs: Int32Table) -> int:
+    """Cut a label map's runs at the ends of its rows, and `group` those that are not background."""
     found = np.empty((len(runs), 4), np.int32)
     count = position = start = 0
     for index in range(len(labels)):
@@ -116,7 +120,11 @@ def _place(ids: Int32s, id_count: int, label: int, hints: Int32s) -> int:
 
 @helper
 def group(found: Int32Table, count: int, table: Int32Table, runs: Int32Table) -> int:
-    """Sort the found runs by label, in time that does not depend on how large the labels are."""
+    """Fill a `Shapes`' table and runs from the first `count` found runs, which are in raster order.
+
+    Gives the numbers of runs and of objects as one number. If either is more than there is room for, the
+    arrays are left unfinished. The time does not depend on how large the labels are.
+    """
     if count > len(found):
         return count * _PER_RUN
     ids = np.empty(len(table), np.int32)

@@ -27,7 +27,7 @@ _OK, _STREAM_END = 0, 1
 
 @helper
 def begin(zlib: Int64s, compressed_size: int) -> Words:
-    """A stream that must be given to `end`. If it could not be set up, `fill` fails."""
+    """A new zlib stream, which must be given to `end`. If it could not be set up, `fill` fails."""
     stream = np.zeros(_STREAM_WORDS + 1, np.uint64)
     stream[_AVAIL_IN] = compressed_size
     stream[_STREAM_WORDS] = _MAJOR_VERSION
@@ -37,7 +37,7 @@ def begin(zlib: Int64s, compressed_size: int) -> Words:
 
 @helper
 def fill(zlib: Int64s, stream: Words, compressed: Bytes, output: Bytes, is_last: bool) -> bool:
-    """Whether exactly that many bytes came; after the last, also the stream's end and its right checksum."""
+    """Inflate into `output`. Gives whether it was filled and, after the last, the stream ended soundly."""
     # Given anew each time, as Numba frees an array after its last use, whoever has its address.
     stream[_NEXT_IN] = compressed[len(compressed) - np.int64(stream[_AVAIL_IN]) :].ctypes.data
     stream[_NEXT_OUT], stream[_AVAIL_OUT] = output.ctypes.data, len(output)
@@ -47,11 +47,13 @@ def fill(zlib: Int64s, stream: Words, compressed: Bytes, output: Bytes, is_last:
 
 @helper
 def end(zlib: Int64s, stream: Words) -> None:
+    """Free what a stream holds."""
     call_c(zlib[_END], stream.ctypes.data)
 
 
 @helper
 def crc32(zlib: Int64s, data: Bytes) -> int:
+    """The CRC-32 of the bytes, by zlib-ng if its functions were found."""
     if len(zlib):
         return call_c(zlib[_CRC32], 0, data.ctypes.data, len(data)) & _ONES
     state = _ONES

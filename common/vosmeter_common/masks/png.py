@@ -54,7 +54,7 @@ class _Header(NamedTuple):
 
 
 def png_size(data: bytes) -> tuple[int, int]:
-    """The height and width, from the first 29 bytes."""
+    """A PNG's height and width, from its first 29 bytes."""
     header = _header(data)
     return header.height, header.width
 

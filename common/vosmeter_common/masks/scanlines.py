@@ -31,7 +31,11 @@ _BAND_BYTES = 2**17
 def scan(
     zlib: Int64s, data: Bytes, height: int, width: int, depth: int, table: Int32Table, runs: Int32Table
 ) -> int:
-    """As `group`; or -1 for a bad chunk, pixels that do not inflate to this size, or an unknown filter."""
+    """Fill `table` and `runs` with a PNG's stored values, as `group` does, and give its answer.
+
+    Gives -1 for a bad chunk, pixels that do not inflate to this size, or an unknown filter. The tests hold
+    it against Pillow.
+    """
     compressed = np.empty(len(data), np.uint8)
     compressed_size = join_image_data(zlib, data, compressed)
     if compressed_size < 0:

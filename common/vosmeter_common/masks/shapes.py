@@ -30,28 +30,31 @@ class Shapes:
 
     @property
     def nbytes(self) -> int:
+        """The memory that its arrays take."""
         return self.table.nbytes + self.runs.nbytes
 
     def runs_of(self, object_id: int) -> Int32Table:
-        """An (n, 3) view, which is empty if the object is not in this frame."""
+        """An object's runs as an (n, 3) view, which is empty if it is not in this frame."""
         if object_id not in self.ids:
             return self.runs[:0]
         return runs_in(self.runs, self.table[self.ids.index(object_id)])
 
     def area_of(self, object_id: int) -> int:
+        """An object's number of pixels, which is 0 if it is not in this frame."""
         return int(self.table[self.ids.index(object_id), AREA]) if object_id in self.ids else 0
 
     def digest(self) -> bytes:
-        """The same for the same pixels, however they were encoded."""
+        """A hash that is the same for the same pixels and ids, however they were encoded."""
         return xxhash.xxh3_128_digest(
             self.table.tobytes() + self.runs.tobytes(), self.height << 32 | self.width
         )
 
     def only(self, ids: Iterable[int]) -> "Shapes":
+        """The objects with these ids."""
         return of_objects(self.height, self.width, {each: self.runs_of(each) for each in ids})
 
     def renamed(self, names: Mapping[int, int]) -> "Shapes":
-        """Objects that get the same name become one."""
+        """These objects under new ids. Those that get the same one become one object."""
         new_ids = [names.get(each, each) for each in self.ids]
         if new_ids == self.ids:
             return self
@@ -65,7 +68,7 @@ class Shapes:
         return of_objects(self.height, self.width, {name: _union(runs) for name, runs in parts.items()})
 
     def relabelled(self, names: Mapping[int, int]) -> "Shapes":
-        """Like `renamed`, for a label map: 0 is the background, as an old name and as a new one."""
+        """This label map with each value replaced. 0 is the background, as an old value and as a new one."""
         if not names.get(0) and all(names[each] for each in self.ids):
             return self.renamed(names)
         objects = {each: self.runs_of(each) for each in self.ids if names[each]}
@@ -87,7 +90,7 @@ class Shapes:
 
 
 def of_objects(height: int, width: int, objects: Mapping[int, Int32Table]) -> Shapes:
-    """Join each object's own runs. Objects without any are left out."""
+    """The shapes of objects that each have their own runs. Those without any are left out."""
     ids = sorted(each for each, runs in objects.items() if len(runs))
     runs = np.concatenate([np.empty((0, 3), np.int32), *(objects[each] for each in ids)])
     table = np.zeros((len(ids), TABLE_COLUMNS), np.int32)
@@ -98,7 +101,7 @@ def of_objects(height: int, width: int, objects: Mapping[int, Int32Table]) -> Sh
 
 @helper
 def runs_in(runs: Int32Table, entry: Int32s) -> Int32Table:
-    """Those of one row of the table."""
+    """The runs of the object in one row of the table."""
     return runs[entry[FIRST_RUN] : entry[END_RUN]]
 
 
@@ -119,6 +122,7 @@ def tabulate(run_counts: Int32s, runs: Int32Table, table: Int32Table) -> None:
 
 @kernel
 def _tabulate(run_counts: Int32s, runs: Int32Table, table: Int32Table) -> int:
+    """Fill in each object's range of runs, area and bounding box, from how many runs it has."""
     tabulate(run_counts, runs, table)
     return 0
 
@@ -133,6 +137,7 @@ def _union(parts: list[Int32Table]) -> Int32Table:
 
 @kernel
 def _join_touching(runs: Int32Table) -> int:
+    """Join sorted runs that touch or overlap, in place. Gives how many are left."""
     count = 0
     for index in range(len(runs)):
         row, start, stop = runs[index, ROW], runs[index, START], runs[index, STOP]
@@ -151,6 +156,7 @@ def _difference(runs: Int32Table, cleared: Int32Table) -> Int32Table:
 
 @kernel
 def _subtract(runs: Int32Table, cleared: Int32Table, left: Int32Table) -> int:
+    """Fill `left` with the parts of `runs` outside `cleared`, both in raster order. Gives their count."""
     count = cut = 0
     for index in range(len(runs)):
         row, start, stop = runs[index, ROW], runs[index, START], runs[index, STOP]

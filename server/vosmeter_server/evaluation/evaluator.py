@@ -23,7 +23,7 @@ _FRAME_BYTES, _DECLARED_BYTES, _ROW_BYTES = 600, 140, 160
 
 
 class SequenceEvaluator:
-    """Each frame is admitted, measured and committed.
+    """Scores one sequence, whose frames may come in any order. Each is admitted, measured and committed.
 
     Admit and commit in the order of arrival, one at a time. Once `is_settled`, measure any number at a
     time, on any number of threads; until then the first frames decide what the later ones mean.
@@ -50,6 +50,7 @@ class SequenceEvaluator:
 
     @property
     def is_settled(self) -> bool:
+        """Whether the size and the kind of truth are known, so that frames can be measured in parallel."""
         return self._scorer.interpreter.kind is not None and self._scorer.size is not None
 
     @property
@@ -60,12 +61,13 @@ class SequenceEvaluator:
         return _DECLARED_BYTES * declared + scored + self._waiting_bytes()
 
     def add(self, frame: Frame) -> FrameScores | None:
-        """All three steps, on this thread."""
+        """Admit, measure and commit a frame on this thread. Gives its live scores."""
         job = self.admit(frame)
         self.measure([job])
         return self.commit(job)
 
     def admit(self, frame: Frame) -> FrameJob:
+        """The job for a frame that has arrived, with what is wrong in its number or its sides."""
         job = FrameJob(
             frame, self._scorer.timeline.position(frame.number), frame.number in self._fingerprints
         )
@@ -81,10 +83,11 @@ class SequenceEvaluator:
         return job
 
     def measure(self, jobs: Iterable[FrameJob]) -> Costs:
+        """Decode and score admitted frames. Gives the time that each stage took."""
         return self._scorer.measure([job for job in jobs if job.position is not None and not job.problems])
 
     def commit(self, job: FrameJob) -> FrameScores | None:
-        """The frame's live scores, if the stream has any."""
+        """Record a measured frame. Gives its live scores, if the stream has any."""
         answer = FrameScores(job.frame.number) if self._live else None
         try:
             self._commit(job, answer)
@@ -95,6 +98,7 @@ class SequenceEvaluator:
         return answer
 
     def finish(self) -> SequenceResult:
+        """The result under the protocol. Raises all the problems that the sequence had."""
         try:
             return self._finish()
         except VosmeterError as error:

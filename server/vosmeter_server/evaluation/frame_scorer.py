@@ -49,18 +49,23 @@ class FrameJob:
     problems: list[Problem] = field(default_factory=list)
 
     def note(self, error: VosmeterError, side: Side | None = None) -> None:
+        """Add an error's problems, placed in this frame."""
         self.problems += [
             replace(each, frame=self.frame.number, side=each.side or side) for each in error.problems
         ]
 
 
 class Costs(NamedTuple):
+    """The seconds that each stage took on a batch of frames."""
+
     decode_seconds: float = 0.0
     compare_seconds: float = 0.0
     t_seconds: float = 0.0
 
 
 class FrameScorer:
+    """Decodes one sequence's frames and measures J, F, T and flicker on them."""
+
     def __init__(self, config: SequenceConfig, protocol: Protocol, supplied: SuppliedTruth | None) -> None:
         self.timeline = Timeline(config, protocol)
         self.interpreter = LabelInterpreter(config, protocol.labels, supplied.meaning if supplied else None)
@@ -77,7 +82,7 @@ class FrameScorer:
         self._supplied = supplied
 
     def measure(self, jobs: Sequence[FrameJob]) -> Costs:
-        """Only kernel calls run in lockstep. What a frame teaches is learnt in the order given."""
+        """Measure a batch, and give its costs. What it tells of the labels is learnt in its order."""
         started = time.perf_counter()
         decoded = together([self._decode(job.frame, side) for job in jobs for side in _SIDES])
         all_decoded = time.perf_counter()
@@ -88,7 +93,7 @@ class FrameScorer:
         return Costs(all_decoded - started, compared - all_decoded, time.perf_counter() - compared)
 
     def score_again(self, job: FrameJob) -> None:
-        """An uncertain frame has had J and F alone, by what was known then."""
+        """Measure a frame that had to wait until the meaning of its labels was known."""
         alone(self._compare(job))
         self._watch(job)
 

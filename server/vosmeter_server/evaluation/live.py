@@ -22,12 +22,15 @@ class _Means:
 
 
 class LiveScores:
+    """Fills in each frame's answer, and keeps the running means."""
+
     def __init__(self, measures: tuple[str, ...], *, has_proposals: bool) -> None:
         self._has_j, self._has_f = "J" in measures, "F" in measures
         self._has_proposals = has_proposals
         self._j, self._f, self._t = _Means(), _Means(), _Means()
 
     def add_comparison(self, answer: FrameScores, rows: Float64Table, *, counts: bool) -> None:
+        """Put a frame's J and F in its answer. `counts` is false for a repeat."""
         for row in rows.tolist():
             object_id = int(row[TRUTH_ID])
             j, f = row[J] if self._has_j else None, row[F] if self._has_f else None
@@ -40,6 +43,7 @@ class LiveScores:
                 answer.overlaps.append(Overlap(object_id, int(row[PREDICTED_ID]), j, f))
 
     def add_pair(self, answer: FrameScores, later_frame: int, pair: PairScores, *, counts: bool) -> None:
+        """Put in an answer the T of the pair that ends at `later_frame`."""
         for object_id, score in pair.items():
             t, undefined = (None, score.value) if isinstance(score, Undefined) else (score, None)
             if later_frame == answer.frame:
@@ -51,6 +55,7 @@ class LiveScores:
                 self._t.add(object_id, t)
 
     def add_means(self, answer: FrameScores) -> None:
+        """Give each object of an answer its means so far."""
         for object_id, scores in answer.objects.items():
             scores.mean_j, scores.mean_f = self._j.of(object_id), self._f.of(object_id)
             scores.mean_t = self._t.of(object_id)

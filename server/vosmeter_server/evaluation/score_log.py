@@ -16,6 +16,8 @@ DIGEST_BYTES = 16
 
 @dataclass(slots=True)
 class FrameRecord:
+    """What is kept of one measured frame."""
+
     scores: Float64Table
     extent: Float64s
     truth_digest: bytes | None
@@ -25,7 +27,7 @@ class FrameRecord:
 
 
 class ScoreLog:
-    """Packed in the order of arrival."""
+    """The records of a sequence's frames, packed in the order of arrival."""
 
     def __init__(self) -> None:
         self.without_prediction: set[int] = set()
@@ -38,9 +40,11 @@ class ScoreLog:
 
     @property
     def row_count(self) -> int:
+        """How many rows of scores there are, over all frames."""
         return len(self._scores) // (8 * SCORE_COLUMNS)
 
     def record(self, number: int, record: FrameRecord) -> None:
+        """Add a frame."""
         self._numbers.append(number)
         self._row_counts.append(len(record.scores))
         self._scores += record.scores.tobytes()
@@ -57,9 +61,11 @@ class ScoreLog:
         return np.repeat(np.asarray(self._numbers), np.asarray(self._row_counts)), rows
 
     def extents(self) -> Float64Table:
+        """The truth's extent in each frame, in the frames' order."""
         return np.frombuffer(self._extents).reshape(-1, EXTENT_COLUMNS)[np.argsort(self._numbers)]
 
     def digest(self, side: str, numbers: Container[int]) -> str:
+        """The SHA-256 over one side's masks in these frames, with their numbers."""
         digest, of_frames = hashlib.sha256(), self._digests[side]
         for number, index in sorted((number, index) for index, number in enumerate(self._numbers)):
             if number in numbers:

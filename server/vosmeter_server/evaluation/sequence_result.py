@@ -20,6 +20,7 @@ from vosmeter_server.measures.frame import PREDICTED_AREA
 
 
 def check_score_count(count: int) -> None:
+    """Refuse a sequence whose objects × frames are past the limit."""
     if count > MAX_SCORES:
         raise refusal(Reason.TOO_MANY_OBJECTS, f"its objects × frames are over the limit of {MAX_SCORES:,}")
 
@@ -32,7 +33,7 @@ def sequence_result(
     table: ScoreTable,
     problems: list[Problem],
 ) -> SequenceResult:
-    """Raises the protocol's own refusals, or else the `problems` found earlier."""
+    """A complete sequence's result. Raises the protocol's refusals, or else the `problems` found earlier."""
     has_truth = frame_scorer.interpreter.kind is not TruthKind.ABSENT
     if frame_scorer.temporal is not None and has_truth and protocol.has_prompt:
         frame_scorer.temporal.prompt_with_earliest()

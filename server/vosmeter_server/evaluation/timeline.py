@@ -12,7 +12,10 @@ _MOST_LISTED = 20
 
 
 class Timeline:
-    """Neighbouring frames have neighbouring positions. Undeclared frames stand at their own numbers."""
+    """A sequence's frames in order. Neighbours have neighbouring positions, whatever their numbers.
+
+    Where no frames were declared, a frame's position is its number.
+    """
 
     def __init__(self, config: SequenceConfig, protocol: Protocol) -> None:
         self.declared = config.frames
@@ -25,20 +28,23 @@ class Timeline:
 
     @property
     def last_position(self) -> int | None:
+        """The last frame's position, if the frames were declared."""
         return None if self.declared is None else len(self.declared) - 1
 
     def position(self, number: int) -> int | None:
-        """None for a frame that does not count."""
+        """A frame's position, or None if it is not among those declared."""
         return number if self.declared is None else self._positions.get(number)
 
     def position_from(self, number: int) -> int:
-        """Of the first frame that counts from this number on."""
+        """The position of the first frame from this number on."""
         return number if self.declared is None else bisect_left(self.declared, number)
 
     def number(self, position: int) -> int:
+        """The number of the frame at a position."""
         return position if self.declared is None else self.declared[position]
 
     def objects_starting_at(self, number: int) -> Sequence[int]:
+        """The objects whose own frames begin with this one."""
         return self._prompted.get(number, ())
 
     def whole(self, arrived: Collection[int]) -> Sequence[int]:
@@ -54,16 +60,18 @@ class Timeline:
         return numbers
 
     def scored(self, numbers: Sequence[int], object_id: int) -> Sequence[int]:
+        """Those of the sequence's frames on which an object is scored."""
         return self._protocol.scored(self._object_frames.get(object_id, numbers))
 
     def needing_prediction(self, numbers: Sequence[int]) -> Sequence[int]:
+        """Those of the sequence's frames on which any object is scored."""
         if not self._object_frames:
             return self._protocol.scored(numbers)
         return sorted({number for each in self._object_frames for number in self.scored(numbers, each)})
 
 
 def missing(numbers: Iterable[int], what: str) -> list[Problem]:
-    """One problem that names them all, if there are any."""
+    """One problem that names all these missing frames, if there are any."""
     stretches: list[tuple[int, int]] = []
     for number in numbers:
         first = stretches.pop()[0] if stretches and stretches[-1][1] == number - 1 else number

@@ -13,7 +13,7 @@ _NO = {"n", "no", "false"} | _NOTHING
 
 
 def folded(text: str) -> str:
-    """Without case, and with one space for any run of spaces, hyphens and underscores."""
+    """The text without case, and with one space for any run of spaces, hyphens and underscores."""
     return re.sub(r"[\s_-]+", " ", unicodedata.normalize("NFKC", text).casefold()).strip()
 
 
@@ -21,7 +21,7 @@ _PAPER_TAGS = {folded(spelling): tag for tag, meaning in ATTRIBUTES.items() for 
 
 
 def tick(cell: str) -> bool | None:
-    """None if the cell is neither a yes nor a no."""
+    """Whether a cell says yes. None if it is neither a yes nor a no."""
     if (word := cell.casefold()) in _YES or word in _NO:
         return word in _YES
     try:
@@ -37,10 +37,11 @@ class TagSpellings:
         self._known = dict(_PAPER_TAGS)
 
     def one(self, text: str) -> str:
+        """The spelling of one tag."""
         return self._known.setdefault(folded(text), " ".join(text.split()))
 
     def listed_in(self, cell: str) -> list[str]:
-        """Reads `FM, OCC`, `FM OCC`, `['FM', 'OCC']` and `fast motion; low light`."""
+        """The tags in a cell such as `FM, OCC`, `FM OCC`, `['FM', 'OCC']` or `fast motion; low light`."""
         if cell.casefold() in _NOTHING:
             return []
         tags: list[str] = []
@@ -62,6 +63,7 @@ class NameSpellings:
         self._by_loose = {self._loose(name): name for name in names if counts[self._loose(name)] == 1}
 
     def find(self, cell: str) -> str | None:
+        """The sequence that a cell names, if any."""
         return cell if cell in self._exact else self._by_loose.get(self._loose(cell))
 
     @staticmethod
