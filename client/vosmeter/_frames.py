@@ -7,9 +7,11 @@ from functools import cached_property
 
 from vosmeter._scaling import Size
 from vosmeter._stream import Slot, Stream
-from vosmeter_common.datasets.peek import first_mask, mask_size
+from vosmeter_common.datasets.peek import first_mask
 from vosmeter_common.errors import Reason, refusal
+from vosmeter_common.masks.converting import convert
 from vosmeter_common.masks.encodings import LabelMap, Mask, Masks, ObjectMasks
+from vosmeter_common.masks.png import mask_size
 from vosmeter_common.protocols import protocol_named
 from vosmeter_common.stream import Frame
 from vosmeter_common.text import some_names
@@ -64,7 +66,6 @@ class FrameSender:
         """Masks at another size. They are decided already, so each pixel takes its nearest neighbour."""
         if masks is None or size is None:
             return masks
-        from vosmeter.files.pixels import convert
 
         def scale(mask: Mask) -> Mask:
             mask, steps = convert(mask, alpha=False, threshold=None, size=size)

@@ -15,8 +15,8 @@ from tests.support.servers import Server
 from tests.support.streams import scored
 from vosmeter import Reason, evaluate
 from vosmeter_common.masks.encodings import LabelMap, Png
-from vosmeter_common.masks.labels import scored_masks, settled_meaning
 from vosmeter_common.masks.meaning import IdsFrom, PixelMeaning, TruthKind
+from vosmeter_common.sequence_masks import scored_masks, settled_meaning
 from vosmeter_common.stream import Frame, SequenceConfig
 
 

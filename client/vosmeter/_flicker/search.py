@@ -13,11 +13,11 @@ from vosmeter._flicker.video import MatteVideo
 from vosmeter.files.conversions import Conversions, converted
 from vosmeter.files.memory import in_memory
 from vosmeter.files.pairing import Pair
-from vosmeter.files.pixels import share_of_white
 from vosmeter.files.streaming import OnProgress, stream_pairs
 from vosmeter_common.datasets import Dataset, SequenceFiles, open_dataset
 from vosmeter_common.datasets.names import is_video_name
 from vosmeter_common.errors import Problem, Reason, VosmeterError, error_of, refusal
+from vosmeter_common.masks.converting import share_of_white
 from vosmeter_common.results import SequenceResult
 from vosmeter_common.stream import FlickerOptions, SequenceConfig
 

@@ -3,12 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from vosmeter.files.pixels import convert, is_unreadable_as_labels
 from vosmeter_common.datasets import SequenceFiles
-from vosmeter_common.datasets.peek import Size
-from vosmeter_common.errors import Reason, refusal
+from vosmeter_common.datasets.peek import Size, first_mask
+from vosmeter_common.errors import Reason, VosmeterError, refusal
+from vosmeter_common.masks.converting import convert
+from vosmeter_common.masks.decoding import decode
 from vosmeter_common.masks.encodings import LabelMap, Mask, Masks, ObjectMasks
+from vosmeter_common.masks.soft import is_feathered
 from vosmeter_common.stream import SequenceConfig, check_void
+
+# What an image can be refused with, and a threshold or its alpha may mend.
+_CONVERTIBLE = (Reason.NOT_LABELS, Reason.VARYING_ALPHA, Reason.UNKNOWN_COLOURS, Reason.TOO_MANY_OBJECTS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,6 +129,18 @@ def converted_truth(files: SequenceFiles, conversions: Conversions, done: set[st
     """The truth, converted only if it could not be read otherwise: an alpha mask, JPEG, or feathered."""
     if conversions.threshold is None and conversions.channel is None:
         return files
-    if not is_unreadable_as_labels(files):
+    if not _is_unreadable_as_labels(files):
         return files
     return Converted(files, conversions, done, side="truth")
+
+
+def _is_unreadable_as_labels(files: SequenceFiles) -> bool:
+    """Whether some frame is JPEG or feathered, or has a varying alpha or colours that are no ids."""
+    for number in files.frames:
+        try:
+            if is_feathered(decode(LabelMap(first_mask(files.read(number))))):
+                return True
+        except VosmeterError as error:
+            if error.reason in _CONVERTIBLE:
+                return True
+    return False

@@ -12,10 +12,11 @@ from vosmeter_common.datasets.dataset import is_resolution
 from vosmeter_common.datasets.layout import datasets_in
 from vosmeter_common.datasets.listing import FileListing
 from vosmeter_common.datasets.nested import top_folders
+from vosmeter_common.datasets.opening import open_tree
 from vosmeter_common.datasets.peek import Size, size_of
 from vosmeter_common.datasets.sequences import FrameFolder
 from vosmeter_common.datasets.sets import SequenceChoice, chosen_sequences
-from vosmeter_common.datasets.tree import name_of, open_tree
+from vosmeter_common.datasets.tree import name_of
 from vosmeter_common.datasets.truth import find_truths, truth_of
 from vosmeter_common.errors import Reason, refusal
 from vosmeter_common.protocols import detected, protocol_named

@@ -16,9 +16,9 @@ from vosmeter_common.errors import (
     VosmeterError,
     error_of,
 )
-from vosmeter_common.masks.labels import is_misread, settled_meaning
 from vosmeter_common.masks.meaning import PixelMeaning
 from vosmeter_common.results import SequenceResult
+from vosmeter_common.sequence_masks import is_misread, settled_meaning
 from vosmeter_common.stream import Frame
 
 if TYPE_CHECKING:

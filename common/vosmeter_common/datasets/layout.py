@@ -11,8 +11,9 @@ from vosmeter_common.datasets.dataset import Dataset, is_resolution
 from vosmeter_common.datasets.masklets import Masklets, masklet_folders
 from vosmeter_common.datasets.names import is_array_name, is_mask_name, is_number, is_stack_name
 from vosmeter_common.datasets.nested import nested_dataset, results_files, top_folders
+from vosmeter_common.datasets.opening import open_tree
 from vosmeter_common.datasets.sequences import FrameFolder, ObjectFolders, SequenceFiles
-from vosmeter_common.datasets.tree import Tree, name_of, open_tree, parent_of
+from vosmeter_common.datasets.tree import Tree, name_of, parent_of
 from vosmeter_common.errors import Reason, VosmeterError, refusal
 from vosmeter_common.protocols import DEFAULT_PROTOCOL, protocol_named
 

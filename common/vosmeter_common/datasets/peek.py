@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from vosmeter_common.datasets.sequences import SequenceFiles
 from vosmeter_common.errors import VosmeterError
-from vosmeter_common.masks.encodings import LabelMap, Mask, Masks, Png
+from vosmeter_common.masks.encodings import LabelMap, Mask, Masks
 
 Size = tuple[int, int]
 
@@ -13,15 +13,10 @@ def first_mask(masks: Masks) -> Mask:
     return masks.mask if isinstance(masks, LabelMap) else next(iter(masks.masks.values()))
 
 
-def mask_size(mask: Mask) -> Size:
-    """Height and width."""
-    from vosmeter_common.masks.png import png_size
-
-    return png_size(mask.data) if isinstance(mask, Png) else (mask.height, mask.width)
-
-
 def size_of(files: SequenceFiles) -> Size | None:
     """Of the first frame. None if that is unreadable, which scoring reports in its turn."""
+    from vosmeter_common.masks.png import mask_size
+
     try:
         return mask_size(first_mask(files.read(files.frames[0]))) if files.frames else None
     except VosmeterError:

@@ -5,9 +5,7 @@ import os
 from typing import NamedTuple
 
 from vosmeter_common import limits
-from vosmeter_common.datasets.names import is_stack_name
 from vosmeter_common.errors import Reason, refusal
-from vosmeter_common.text import composed
 
 _JUNK = frozenset({"__MACOSX", "__pycache__", "@eaDir", "lost+found"})
 # Without O_NONBLOCK, opening a pipe would wait for ever.
@@ -96,26 +94,7 @@ class FolderTree(Tree):
         return os.path.getsize(path)
 
     def real_path(self, path: str) -> str:
-        return _with_slashes(os.path.realpath(path))
-
-
-def open_tree(path: str | os.PathLike[str]) -> tuple[Tree, str]:
-    """The tree that holds `path`, and the path as that tree spells it. It may lead into a zip: `a.zip/b`."""
-    given = os.path.expanduser(path)
-    # After a link, ".." is not the folder that is written before it.
-    full = _with_slashes(os.path.realpath(given) if ".." in given else os.path.abspath(given))
-    existing = full
-    while not os.path.exists(existing) and existing != parent_of(existing):
-        existing = parent_of(existing)
-    if os.path.isfile(existing) and not (existing.lower().endswith(".json") or is_stack_name(existing)):
-        from vosmeter_common.datasets.archive import ZipTree
-
-        tree, full = ZipTree(existing), existing + composed(full[len(existing) :])
-        if full == existing or tree.exists(full):
-            return tree, full
-    elif given and full == existing:
-        return FolderTree(), full
-    raise refusal(Reason.NOT_FOUND, "there is no such file or folder", path=os.fspath(path))
+        return with_slashes(os.path.realpath(path))
 
 
 def parent_of(path: str) -> str:
@@ -140,7 +119,8 @@ def check_file_size(size: int, path: str, limit: int | None = None) -> None:
         raise refusal(Reason.MASK_TOO_LARGE, cause, path=path)
 
 
-def _with_slashes(path: str) -> str:
+def with_slashes(path: str) -> str:
+    """A path of this system as trees spell it."""
     return path.replace(os.sep, "/")
 
 

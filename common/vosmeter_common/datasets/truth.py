@@ -9,9 +9,9 @@ from vosmeter_common.datasets.layout import datasets_in, only_dataset
 from vosmeter_common.datasets.listing import FileListing, is_binary
 from vosmeter_common.datasets.metadata import chosen_metadata, find_metadata, split_folder
 from vosmeter_common.datasets.names import unnumbered
+from vosmeter_common.datasets.opening import open_tree
 from vosmeter_common.datasets.sequences import SequenceFiles
 from vosmeter_common.datasets.sets import SequenceChoice, chosen_sequences, named_set, predicted_set
-from vosmeter_common.datasets.tree import open_tree
 from vosmeter_common.datasets.unit_masks import SizeOf, masks_of_units
 from vosmeter_common.errors import Problem, Reason, VosmeterError, error_of, refusal
 from vosmeter_common.protocols import PROTOCOLS, Protocol, detected, protocol_named

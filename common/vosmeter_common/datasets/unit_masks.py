@@ -112,7 +112,7 @@ class OneId(SequenceFiles):
 
     @cached_property
     def _ids_from(self) -> IdsFrom:
-        from vosmeter_common.masks.labels import settled_meaning
+        from vosmeter_common.sequence_masks import settled_meaning
 
         frames = (Frame(number, truth=self._files.read(number)) for number in self._files.frames)
         return settled_meaning(SequenceConfig("label maps", labelled=True), frames).truth_ids

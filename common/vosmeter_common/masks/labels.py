@@ -1,54 +1,15 @@
 """From a frame's stored values to its objects: binary masks, palette colours, and void."""
 
-import contextlib
-from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
-from vosmeter_common.errors import Reason, VosmeterError
 from vosmeter_common.masks.colours import ID_OF_GREY
 from vosmeter_common.masks.decoded import WHITE, Decoded, Source
-from vosmeter_common.masks.decoding import decode
-from vosmeter_common.masks.evidence import Evidence, may_be_colours
+from vosmeter_common.masks.evidence import may_be_colours
 from vosmeter_common.masks.meaning import IdsFrom, PixelMeaning, TruthKind
 from vosmeter_common.masks.shapes import Shapes, of_objects
-from vosmeter_common.protocols import DEFAULT_PROTOCOL, LabelRules, Value255, protocol_named
-from vosmeter_common.stream import Frame, SequenceConfig
-
-# What a stream is refused with if its later frames show that it misread its first ones.
-_MISREAD = (Reason.BINARY_CONTRADICTED, Reason.MIXED_FORMS)
-
-
-def is_misread(error: VosmeterError) -> bool:
-    """Whether a sequence that was refused may be scored once its config has the `settled_meaning`."""
-    return any(each.reason in _MISREAD for each in error.problems)
-
-
-def settled_meaning(config: SequenceConfig, frames: Iterable[Frame]) -> PixelMeaning:
-    """What a whole sequence's pixels mean. Masks that cannot be decoded are passed over."""
-    rules = protocol_named(config.protocol or DEFAULT_PROTOCOL).labels
-    evidence = Evidence(rules, labelled=config.labelled, void=config.void, true_void=config.void)
-    for frame in frames:
-        for side, masks in ((evidence.truth, frame.truth), (evidence.prediction, frame.prediction)):
-            with contextlib.suppress(VosmeterError):
-                if masks is not None:
-                    side.note(decode(masks, as_grey=rules.any_value_is_target))
-    return evidence.meaning()
-
-
-def scored_masks(frame: Frame, meaning: PixelMeaning, protocol: str) -> tuple[Shapes | None, Shapes | None]:
-    """A frame's truth and prediction as J and F see them. None for a side that the frame lacks."""
-    rules = protocol_named(protocol).labels
-    true, predicted = (
-        resolved(decode(masks, as_grey=rules.any_value_is_target), ids_from) if masks else None
-        for masks, ids_from in ((frame.truth, meaning.truth_ids), (frame.prediction, meaning.predicted_ids))
-    )
-    truth = true_objects(true.shapes, meaning.truth_kind, meaning.void, rules) if true else None
-    if predicted is None:
-        return without_void(truth, None, rules)
-    objects = predicted_objects(without(predicted, meaning.void), truth, meaning, rules)
-    return without_void(truth, without_white(objects, predicted.source, rules), rules)
+from vosmeter_common.protocols import LabelRules, Value255
 
 
 def resolved(decoded: Decoded, ids_from: IdsFrom) -> Decoded:

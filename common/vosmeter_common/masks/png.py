@@ -13,6 +13,7 @@ from vosmeter_common.errors import Reason, VosmeterError, refusal
 from vosmeter_common.masks import colours, scanlines
 from vosmeter_common.masks.chunks import image_data, palette_chunks
 from vosmeter_common.masks.decoded import Decoded
+from vosmeter_common.masks.encodings import Mask, Png
 from vosmeter_common.masks.flat import flat_runs
 from vosmeter_common.masks.grouping import UnreadableError, check_size, collect, shapes_of_runs
 from vosmeter_common.masks.inflating import ZLIB
@@ -57,6 +58,11 @@ def png_size(data: bytes) -> tuple[int, int]:
     """A PNG's height and width, from its first 29 bytes."""
     header = _header(data)
     return header.height, header.width
+
+
+def mask_size(mask: Mask) -> tuple[int, int]:
+    """The height and width of a mask in any encoding."""
+    return png_size(mask.data) if isinstance(mask, Png) else (mask.height, mask.width)
 
 
 def decode_png(data: bytes, *, as_grey: bool) -> Steps[Decoded]:

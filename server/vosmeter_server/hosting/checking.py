@@ -15,6 +15,7 @@ from vosmeter_common.masks.meaning import PixelMeaning
 from vosmeter_common.masks.shapes import Shapes
 from vosmeter_common.protocols import LabelRules, protocol_named
 from vosmeter_common.results import SequenceResult
+from vosmeter_common.sequence_masks import is_misread, settled_meaning
 from vosmeter_common.stream import Frame, SequenceConfig
 from vosmeter_server.evaluation import SequenceEvaluator, SuppliedTruth
 from vosmeter_server.hosting.cache import Budget, CachedFrames
@@ -32,11 +33,9 @@ def checked_sequence(truth: Truth, name: str, spec: DatasetSpec, budget: Budget)
     try:
         result, openings = _checked(config, files, frames)
     except VosmeterError as error:
-        if not labels.is_misread(error):
+        if not is_misread(error):
             raise
-        settled = labels.settled_meaning(
-            config, (Frame(each, truth=files.read(each)) for each in files.frames)
-        )
+        settled = settled_meaning(config, (Frame(each, truth=files.read(each)) for each in files.frames))
         result, openings = _checked(replace(config, meaning=settled), files, frames)
     meaning = result.meaning
     assert meaning is not None

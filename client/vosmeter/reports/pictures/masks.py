@@ -8,11 +8,11 @@ from vosmeter.files.inputs import open_inputs
 from vosmeter.files.pairing import Pair
 from vosmeter.files.scoring import Evaluation, paired
 from vosmeter_common.errors import Reason, VosmeterError, error_of, refusal
-from vosmeter_common.masks.labels import scored_masks, settled_meaning
 from vosmeter_common.masks.shapes import Shapes
 from vosmeter_common.native import Int32Table
 from vosmeter_common.protocols import protocol_named
 from vosmeter_common.results import ObjectResult, Result, SequenceResult
+from vosmeter_common.sequence_masks import scored_masks, settled_meaning
 from vosmeter_common.stream import Frame
 
 

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vosmeter_common.datasets import Dataset, Truth
+from vosmeter_common.datasets.opening import open_tree
 from vosmeter_common.datasets.sequences import FrameFolder
-from vosmeter_common.datasets.tree import Tree, name_of, open_tree
+from vosmeter_common.datasets.tree import Tree, name_of
 from vosmeter_common.errors import Reason, VosmeterError, refusal
 
 if TYPE_CHECKING:

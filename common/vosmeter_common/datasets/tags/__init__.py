@@ -21,18 +21,24 @@ def find_tags(
 ) -> Tags | None:
     """The tags in the file `given` or else in a db_info beside the truth. None if no sequence has any.
 
-    `warn` is told of the rows of a CSV that name no sequence of the truth.
+    A video's tags are those of every sequence on it. `warn` is told of a CSV's rows that name neither.
     """
+    names = {*truth.units, *(unit.video for unit in truth.units.values())}
+    tags: Tags = {}
     if given is not None:
-        tags, others = _read(given, truth.sequences)
-        known = NameSpellings({*truth.left_out, *truth.dataset.sequences})
+        tags, others = _read(given, names)
+        unscored = {*truth.left_out, *(name.rpartition("/")[0] for name in truth.left_out)}
+        known = NameSpellings(unscored | truth.dataset.sequences.keys())
         if unknown := [name for name in others if not known.find(name)]:
             warn(f"{Path(given).name}: the truth has no sequence {some_names(unknown)}: rows not used")
-        return tags
-    if found := _db_info_near(truth.dataset):
+    elif found := _db_info_near(truth.dataset):
         path, data = found
-        return _parse(data, path, truth.sequences)[0] or None
-    return None
+        tags, _ = _parse(data, path, names)
+    return {
+        name: tuple(sorted({*tags.get(name, ()), *tags.get(unit.video, ())}))
+        for name, unit in truth.units.items()
+        if name in tags or unit.video in tags
+    } or None
 
 
 def read_tags(path: str | os.PathLike[str], names: Collection[str]) -> Tags:

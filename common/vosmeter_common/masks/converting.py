@@ -1,4 +1,4 @@
-"""The conversions of one mask. What is still an image afterwards is judged by the usual rules for PNG."""
+"""Conversions of one mask: alpha, threshold and size. What is still an image is then read as any PNG is."""
 
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -6,24 +6,21 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vosmeter_common.datasets import SequenceFiles
-from vosmeter_common.datasets.peek import Size, first_mask, mask_size
 from vosmeter_common.errors import Reason, VosmeterError
 from vosmeter_common.masks.arrays import run_lengths
 from vosmeter_common.masks.decoded import WHITE, Source
 from vosmeter_common.masks.decoding import decode
 from vosmeter_common.masks.encodings import LabelMap, Mask, Png, Runs
 from vosmeter_common.masks.images import opened_image, png_of
-from vosmeter_common.masks.soft import is_feathered
+from vosmeter_common.masks.png import mask_size
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+Size = tuple[int, int]
 _DEPTH_AND_TYPE = slice(24, 26)  # in a PNG
 _GREY_TYPE = 0
 _COLOURED_IDS = (Source.COLOURS, Source.ONE_COLOUR, Source.INDICES)
-# What an image can be refused with, and a threshold or its alpha may mend.
-_CONVERTIBLE = (Reason.NOT_LABELS, Reason.VARYING_ALPHA, Reason.UNKNOWN_COLOURS, Reason.TOO_MANY_OBJECTS)
 
 
 def share_of_white(threshold: float) -> float:
@@ -44,18 +41,6 @@ def convert(mask: Mask, *, alpha: bool, threshold: float | None, size: Size | No
         mask = _resized(mask, size)
         steps.append(f"resized from {found[1]}×{found[0]} to {size[1]}×{size[0]} (nearest neighbour)")
     return mask, steps
-
-
-def is_unreadable_as_labels(files: SequenceFiles) -> bool:
-    """Whether some frame is JPEG or feathered, or has a varying alpha or colours that are no ids."""
-    for number in files.frames:
-        try:
-            if is_feathered(decode(LabelMap(first_mask(files.read(number))))):
-                return True
-        except VosmeterError as error:
-            if error.reason in _CONVERTIBLE:
-                return True
-    return False
 
 
 def _made_binary(mask: Mask, share: float) -> Mask | None:
