@@ -20,7 +20,7 @@ from vosmeter_common.errors import Reason, refusal
 
 # OpenCV's wheels have no encoder for H.264.
 CODECS = {".mp4": "mp4v", ".webm": "VP80", ".avi": "MJPG"}
-_INK, _PAPER = (235, 238, 243), (10, 12, 16)
+_INK, _PAPER = (235, 238, 243), (44, 50, 60)
 _GAP, _SCREEN_WIDTH = 3, 1920
 _PAINTERS, _FRAMES_AHEAD = 2, 4
 
@@ -38,6 +38,11 @@ def opencv() -> Any:
 def widest_panel(panels: int) -> int:
     """The width at which a clip of so many panels is as wide as a Full HD screen."""
     return (_SCREEN_WIDTH + _GAP) // _columns(panels) - _GAP
+
+
+def resized(picture: Image.Image, size: tuple[int, int]) -> Image.Image:
+    """A picture scaled by OpenCV, which takes a third of Pillow's time."""
+    return picture if picture.size == size else Image.fromarray(opencv().resize(np.asarray(picture), size))
 
 
 def write_clip(

@@ -10,7 +10,7 @@ from vosmeter.files.scoring import Evaluation
 from vosmeter.reports.pictures import colours
 from vosmeter.reports.pictures.masks import FrameMasks, read_masks
 from vosmeter.reports.pictures.series import ObjectSeries
-from vosmeter.reports.pictures.video import Videos
+from vosmeter.reports.pictures.video import Resize, Videos
 from vosmeter.reports.render import painting
 from vosmeter_common.scores import mean_of
 from vosmeter_common.text import score_text
@@ -31,6 +31,8 @@ class Scene:
     by_object: bool
     """Each object has a colour of its own, in place of the colours of errors."""
     zoom: bool
+    resize: Resize | None
+    """What scales the video, in place of Pillow."""
 
     @property
     def title(self) -> str:
@@ -83,7 +85,7 @@ class Scene:
     def _backdrop(self, number: int, view: painting.Box) -> Image.Image | None:
         sequence = self.objects[0].sequence
         size = (sequence.width, sequence.height) if self.zoom else self.size
-        picture = self.videos.picture(sequence.video, number, size)
+        picture = self.videos.picture(sequence.video, number, size, self.resize)
         if picture is not None and self.zoom:
             picture = picture.resize(self.size, Image.Resampling.BICUBIC, view)
         return picture if picture is None or self.by_object else painting.muted(picture)
