@@ -1,5 +1,6 @@
 """Makes a public function's errors advise its own arguments."""
 
+import dataclasses
 import functools
 import inspect
 from collections.abc import Callable
@@ -21,14 +22,17 @@ def advising(function: Callable[Arguments, Returned]) -> Callable[Arguments, Ret
             return function(*arguments, **keywords)
         except VosmeterError as error:
             signature = inspect.signature(function)
+            names, passed = list(signature.parameters), signature.bind(*arguments, **keywords).arguments
+            if "conversions" in names:  # as **conversions
+                from vosmeter.files.conversions import Conversions
+
+                names += (each.name for each in dataclasses.fields(Conversions))
             given = {
                 name.replace("_", "-"): str(value) if isinstance(value, str | int) else ""
-                for name, value in signature.bind(*arguments, **keywords).arguments.items()
+                for name, value in (passed | keywords).items()
                 if value is not None and value is not False
             }
-            error.advise_for(
-                Interface("python", [each.replace("_", "-") for each in signature.parameters], given)
-            )
+            error.advise_for(Interface("python", [each.replace("_", "-") for each in names], given))
             raise
 
     return advised

@@ -143,6 +143,16 @@ def test_the_command_writes_a_png_and_a_pdf_over_the_video(folder):
     assert "Page size:       504 x " in output_of("pdfinfo", folder / "out/figure.pdf")
 
 
+def test_a_fix_is_worded_for_the_command_or_the_function(folder):
+    save(folder / "small", {"one": GOOD[:, ::3, ::3]})
+    with pytest.raises(vosmeter.InvalidInputError, match="resize=True"):
+        vosmeter.render(folder / "set", folder / "small", sequence="one")
+    assert (
+        "--resize"
+        in run_cli("render", "set", "small", "--sequence", "one", "--out", "a.png", cwd=folder).stderr
+    )
+
+
 def test_the_command_passes_on_what_scoring_warns_of(folder):
     done = run_cli("render", "good", "good", "--sequence", "two", "--out", "figure.png", cwd=folder)
     assert done.stderr == "Warning: masks: the truth and the prediction are the same files\n"
@@ -166,7 +176,7 @@ def test_a_clip_has_every_scored_frame_side_by_side(tmp_path, ending):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"sequence": None}, "choose one sequence with --sequence: one, two"),
+        ({"sequence": None}, "several sequences: one, two. Name one with sequence="),
         ({"sequence": "three"}, "no such sequence"),
         ({"frames": [1, 99]}, "no frame 99; it has 0, 1"),
         ({"frames": []}, "one or more frames"),

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from vosmeter._advising import advising
 from vosmeter._outputs import AnyPath, check_output, replace_text
 from vosmeter.files.conversions import Conversions
 from vosmeter.files.scoring import Evaluation
@@ -44,6 +45,7 @@ class Report(NamedTuple):
     """What was read from beside the truth, and must not be written over."""
 
 
+@advising
 def write_report(
     result: ResultOrPath,
     path: AnyPath,

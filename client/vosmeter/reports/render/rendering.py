@@ -117,10 +117,9 @@ def _scored(
     wanted = None if sequence is None else [sequence]
     inputs = [open_inputs(truth, each, protocol=protocol, sequences=wanted) for each in predictions]
     for chosen, _ in inputs:
-        found = list(chosen.sequences)
-        if len(found) != 1:
-            advice = "Choose one with `--sequence|sequence=`."
-            raise refusal(Reason.BAD_OPTION, f"the sequences are {some_names(found)}", advice=advice)
+        if len(chosen.sequences) != 1:
+            cause = f"there are several sequences: {some_names(list(chosen.sequences))}"
+            raise refusal(Reason.BAD_OPTION, cause, advice="Name one with `--sequence NAME|sequence=`.")
     with contextlib.nullcontext(client) if client else embedded() as scorer:
         return [score(scorer, *each, conversions, measures=measures) for each in inputs]
 
