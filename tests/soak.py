@@ -19,6 +19,7 @@ import grpc
 import pytest
 
 import vosmeter
+from tests.support import costly
 from tests.support.servers import Server, eventually
 from tests.support.streams import (
     call,
@@ -37,6 +38,7 @@ from vosmeter_common.wire.v1.masks_pb2 import Mask
 
 # gRPC's own pool of threads, and the allocator's spare pages, come and go by about this much.
 ALLOWED_GROWTH = {"mib": 16, "threads": 4, "files": 0}
+MOST_MIB = 1536
 MALFORMED = [
     ([frame(0)], "message-order"),
     ([config(), frame(0), config()], "message-order"),
@@ -64,9 +66,9 @@ def usage_of(pid):
 class Load:
     """Each kind of stream, with a check of how it ends."""
 
-    def __init__(self, address, client, channel, idle_seconds):
+    def __init__(self, address, client, channel, idle_seconds, heavy):
         self._address, self._client, self._channel = address, client, channel
-        self._idle_seconds = idle_seconds
+        self._idle_seconds, self.large_streams = idle_seconds, 0
         clips = [random_frames(seed, count=5 + seed) for seed in range(16)]
         with vosmeter.embedded() as quiet:
             self._clips = [(frames, scored(quiet, frames)) for frames in clips]
@@ -80,6 +82,19 @@ class Load:
             self.never_finishing: 1,
             self.never_reading: 20,
         }
+        if heavy:
+            self._costly = [each() for each in costly.COSTLY.values()]
+            self.seconds_between |= {self.costly: 5, self.large: 5}
+
+    def costly(self, rng):
+        with costly.streaming(self._address, rng.choice(self._costly)):
+            time.sleep(4)
+
+    def large(self, rng):
+        count, stream = rng.choice(list(costly.LARGE.values()))
+        with ThreadPoolExecutor(count) as threads:
+            list(threads.map(stream, [self._address] * count))
+        self.large_streams += count
 
     def good(self, rng, client=None, pause=0):
         frames, expected = rng.choice(self._clips)
@@ -168,14 +183,15 @@ def _client_streams():
     return sum(type(each) is RemoteLine for each in gc.get_objects())
 
 
-def soak(rounds, round_seconds, idle_seconds):
+def soak(rounds, round_seconds, idle_seconds, heavy=False):
+    """`heavy` adds the streams that cost the most time and memory."""
     counts, history = Counter(), []
     with (
         Server(env={"VOSMETER_IDLE_SECONDS": str(idle_seconds)}) as server,
         vosmeter.connect(server.address) as client,
         grpc.insecure_channel(server.address) as channel,
     ):
-        load = Load(server.address, client, channel, idle_seconds)
+        load = Load(server.address, client, channel, idle_seconds, heavy)
         python_threads = threading.active_count()
         for number in range(rounds):
             counts += _run_round(load, round_seconds, number)
@@ -187,7 +203,11 @@ def soak(rounds, round_seconds, idle_seconds):
             print(f"round {number + 1}: {counts.total()} streams, {history[-1]}", flush=True)
         frames, seconds = map(server.metric, ("vosmeter_frames_total", "process_cpu_seconds_total"))
         print(f"{dict(counts)}\n{frames:.0f} frames, {seconds:.0f} s of the server's CPU")
-        good = counts["good"] + counts["good_on_a_new_connection"] + counts["slow"]
+        good = counts["good"] + counts["good_on_a_new_connection"] + counts["slow"] + load.large_streams
+        status = Path(f"/proc/{server.process.pid}/status").read_text()
+        peak = int(status.partition("VmHWM:")[2].split()[0]) / 1024
+        print(f"The server's peak was {peak:.0f} MiB.")
+        assert peak < MOST_MIB
         assert server.metric("vosmeter_sequences_total") == good
         assert server.metric("vosmeter_refusals_total", reason="internal") == 0
         assert "Traceback" not in server.log, server.log[server.log.find("Traceback") :][:2_000]
@@ -201,4 +221,4 @@ def soak(rounds, round_seconds, idle_seconds):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=int, default=15)
-    soak(rounds=parser.parse_args().minutes, round_seconds=60, idle_seconds=5)
+    soak(rounds=parser.parse_args().minutes, round_seconds=60, idle_seconds=5, heavy=True)

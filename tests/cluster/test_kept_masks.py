@@ -1,5 +1,7 @@
 """On a hidden data set, masks are checked against the manifest and kept. The release scores them."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -135,6 +137,23 @@ def test_masks_that_only_the_truth_refuses_fail_at_the_release_and_not_before(te
     assert red.run("soft", dataset="binary").status().releases_left == before.releases_left
     with pytest.raises(vosmeter.PermissionDeniedError):
         red.refund("soft", team="red")
+
+
+def test_a_merged_prediction_is_not_scored_against_secret_objects(teams):
+    run = fill(teams[0].run("merged", dataset="labels"), {"clip": (GUESS > 0) * np.uint8(255)})
+    with pytest.raises(vosmeter.InvalidInputError, match="cannot be scored"):
+        run.result()
+
+
+def test_a_participant_cannot_declare_a_hard_object_void(teams):
+    red, only_first = teams[0], LABELS * (LABELS == 1)
+    run = red.run("void", dataset="labels")
+    with red.open(replace(run.config("clip"), void=2)) as sequence:
+        for number, labels in enumerate(only_first):
+            sequence.add(number, labels)
+    assert run.result().j.mean == 0.5
+    with pytest.raises(vosmeter.ConflictError):
+        fill(run, {"clip": only_first})
 
 
 def test_a_sequence_keeps_a_bounded_number_of_bytes(teams, monkeypatch):

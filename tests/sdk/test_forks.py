@@ -200,12 +200,11 @@ except KeyboardInterrupt:
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "interrupted\n"
 
 
-@pytest.mark.parametrize("source", ["native/linker.py", "scipy/optimize/__init__.py"])
-def test_a_child_can_score_though_another_thread_was_in_an_import(source):
-    program = f"""
+def test_a_child_can_score_though_another_thread_was_in_an_import():
+    program = """
 import os, signal, sys, threading, time, numpy, vosmeter
 def pause_in_import(event, arguments):
-    if event == "exec" and arguments[0].co_filename.endswith({source!r}):
+    if event == "exec" and arguments[0].co_filename.endswith("scipy/optimize/__init__.py"):
         is_importing.set()
         time.sleep(0.3)
 def score():

@@ -2,12 +2,17 @@
 
 import gc
 import signal
+import socket
+import time
+import urllib.request
+from dataclasses import replace
 
 import grpc
 import numpy as np
 import pytest
 
-from tests.support import png_writer
+from tests.cluster.forks import ForkedServer, without_the_loops_signal_handlers
+from tests.support import costly, png_writer
 from tests.support.servers import Server, eventually
 from tests.support.streams import config, converse, finish, frame, held_open, raw, reason_of, scored, square
 from vosmeter import LimitError, Reason, VosmeterError, connect
@@ -23,6 +28,8 @@ from vosmeter_common.limits import (
 )
 from vosmeter_common.wire.v1.masks_pb2 import Mask
 from vosmeter_server.evaluation import SequenceEvaluator
+from vosmeter_server.telemetry.endpoint import serving_metrics
+from vosmeter_server.telemetry.metrics import Metrics
 
 MAX_CHUNKS = 100_000
 
@@ -99,6 +106,44 @@ def test_a_stream_that_outlasts_the_drain_is_cut_off_without_a_result():
             next(made)
         assert made.code() is grpc.StatusCode.UNAVAILABLE
         assert server.process.wait(timeout=60) == 0
+
+
+def test_costly_work_starves_nobody_and_ends_with_its_client_or_the_server():
+    """Left to itself, it would take minutes."""
+    masks = costly.many_ids(4000, 4000)
+    masks[0][:] = [replace(masks[0][0], number=each) for each in range(200)]
+
+    def is_resting():
+        before = server.metric("process_cpu_seconds_total")
+        time.sleep(0.5)
+        return server.metric("process_cpu_seconds_total") - before < 0.04
+
+    with Server("--workers", 1, "--drain-seconds", 0) as server, connect(server.address) as client:
+        with costly.streaming(server.address, masks):
+            eventually(lambda: server.metric("vosmeter_held_bytes") > 2**21)
+            assert scored(client, [(square(), square())] * 3).j.mean == 1
+        eventually(is_resting)
+        with costly.streaming(server.address, masks):
+            eventually(lambda: server.metric("vosmeter_held_bytes") > 2**21)
+            server.process.send_signal(signal.SIGTERM)
+            assert server.process.wait(timeout=30) == 0
+
+
+def test_a_server_drains_where_the_event_loop_takes_no_signals_as_on_windows():
+    with ForkedServer(prepare=without_the_loops_signal_handlers) as server:
+        with connect(server.address) as client:
+            assert scored(client, [(square(), square())] * 3).j.mean == 1
+        server.process.send_signal(signal.SIGINT)
+        assert server.process.wait() == 0
+        assert '"stopped"' in server.log
+
+
+@pytest.mark.skipif(not socket.has_dualstack_ipv6(), reason="needs IPv6")
+def test_metrics_on_all_interfaces_answer_on_ipv6_too():
+    with serving_metrics(Metrics(1, 1).registry, "0.0.0.0:0") as address:
+        for host in ("127.0.0.1", "[::1]"):
+            with urllib.request.urlopen(f"http://{address.replace('0.0.0.0', host)}/metrics") as response:
+                assert b"vosmeter_workers 1" in response.read()
 
 
 @pytest.mark.parametrize(

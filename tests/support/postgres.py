@@ -1,5 +1,6 @@
 """A private PostgreSQL cluster on loopback, from Debian's binaries."""
 
+import contextlib
 import itertools
 import os
 import shutil
@@ -10,7 +11,23 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.programs import program
+from tests.support.servers import eventually, free_address
+
 PASSWORD = "correct-horse-battery"
+_PGBOUNCER = """
+[databases]
+* = host=127.0.0.1 port={}
+[pgbouncer]
+listen_addr = 127.0.0.1
+listen_port = {}
+unix_socket_dir =
+auth_type = plain
+auth_file = users.txt
+pool_mode = transaction
+default_pool_size = 3
+server_round_robin = 1
+"""
 
 
 class Postgres:
@@ -55,11 +72,28 @@ class Postgres:
         self._run("createdb", "-h", "127.0.0.1", "-p", str(self._port), "-U", "vosmeter", name)
         return f"postgresql://vosmeter:{PASSWORD}@127.0.0.1:{self._port}/{name}"
 
-    def _run(self, program, *args):
+    @contextlib.contextmanager
+    def behind_pgbouncer(self, url):
+        """The same database's URL through a pool in transaction mode, which hands its sessions round."""
+        address = free_address()
+        (self._home / "users.txt").write_text(f'"vosmeter" "{PASSWORD}"\n')
+        (self._home / "pgbouncer.ini").write_text(_PGBOUNCER.format(self._port, address.partition(":")[2]))
+        command = [*self._as_user(), program("pgbouncer"), "pgbouncer.ini"]
+        log = self._home / "pgbouncer.log"
+        with log.open("w") as file, subprocess.Popen(command, cwd=self._home, stderr=file) as process:
+            try:
+                eventually(lambda: "process up" in log.read_text())
+                yield url.replace(f"127.0.0.1:{self._port}", address)
+            finally:
+                process.kill()
+
+    def _as_user(self):
         # Not subprocess's `user`: that forks, and gRPC's fork handlers can crash while a replica dies.
-        switch = ["/usr/bin/setpriv", "--reuid", self._user] if self._user else []
+        return ["/usr/bin/setpriv", "--reuid", self._user] if self._user else []
+
+    def _run(self, name, *args):
         done = subprocess.run(
-            [*switch, self._bin / program, *args],
+            [*self._as_user(), self._bin / name, *args],
             cwd=self._home,
             env={"PGPASSWORD": PASSWORD, "LC_ALL": "C.UTF-8"},
             capture_output=True,

@@ -223,7 +223,7 @@ class SequenceEvaluator:
         unpredicted = (each for each in needed if each in self._log.without_prediction)
         self._problems += missing(unpredicted, "got no prediction")
         self._scorer.interpreter.check_whole_sequence(
-            drops_other_ids=bool(self._supplied and self._supplied.drops_other_ids)
+            has_true_ids=not self._supplied or self._supplied.has_true_ids
         )
         if lacks_truth:
             raise error_of(self._problems)

@@ -149,7 +149,7 @@ class LabelInterpreter:
         is_void = self._predicted_white is not White.ABSENT and self._rules.value_255 is not Value255.OBJECT
         return None if is_void and self.ids("prediction") != {WHITE} else WHITE
 
-    def check_whole_sequence(self, *, drops_other_ids: bool) -> None:
+    def check_whole_sequence(self, *, has_true_ids: bool) -> None:
         """Refuse what only all of the frames together show to be wrong."""
         evidence, meaning = self._evidence, self.meaning
         for side in _SIDES:
@@ -172,7 +172,7 @@ class LabelInterpreter:
             later = f"the truth goes on to have the ids {sorted(true_ids)[:8]}"
             cause = f"255 was taken for object 1, but {later if has_labels else 'is later found beside it'}"
             raise refusal(Reason.BINARY_CONTRADICTED, cause, side="prediction")
-        if has_labels and true_ids and not (self._rules.merges or drops_other_ids):
+        if has_labels and true_ids and has_true_ids and not self._rules.merges:
             self._refuse_if_merged(true_ids)
 
     def warnings(self) -> list[str]:

@@ -17,3 +17,5 @@ class SuppliedTruth:
     """Of the whole sequence, so that nothing depends on the order of the frames."""
     drops_other_ids: bool = False
     """The sender may not know the ids, so a predicted one that is no object is never an error."""
+    has_true_ids: bool = True
+    """If not, the number of its objects says nothing about a prediction."""

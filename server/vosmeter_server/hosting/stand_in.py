@@ -37,4 +37,5 @@ def stand_in(dataset: HostedDataset, asked: SequenceConfig) -> tuple[SequenceCon
         void=asked.void or sequence.config.void,
     )
     meaning = PixelMeaning(truth_kind(ids, protocol.labels, named=True))
-    return config, SuppliedTruth(lambda _: frame, meaning, drops_other_ids=not sequence.public_ids)
+    are_public = bool(sequence.public_ids)
+    return config, SuppliedTruth(lambda _: frame, meaning, not are_public, has_true_ids=are_public)

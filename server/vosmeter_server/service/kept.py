@@ -4,6 +4,7 @@ Each message is a ScoreSequenceRequest, compressed with zlib: the config, then e
 """
 
 import hashlib
+import json
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -33,6 +34,9 @@ class MaskKeeper(SequenceEvaluator):
         # What the data set decides may have changed by the time that the masks are scored.
         own = replace(asked, protocol=None, tolerance=None, frames=None, dataset=None, run=None)
         self._opening = _packed(ScoreSequenceRequest(config=dump_config(own)))
+        reading = {"void": asked.void, **(asked.meaning.to_dict() if asked.meaning else {})}
+        self._reading = json.dumps(reading, sort_keys=True).encode() if any(reading.values()) else b""
+        """The same pixels are other masks if the sender says that they mean something else."""
         self._frames: dict[int, tuple[bytes, bytes]] = {}
         """By number: the message, and the digest of its pixels."""
         self._kept_bytes = 0
@@ -59,7 +63,7 @@ class MaskKeeper(SequenceEvaluator):
 
     def kept(self) -> KeptMasks:
         """After the finish: what the store is to keep."""
-        digest = hashlib.sha256()
+        digest = hashlib.sha256(self._reading)
         for number in protocol_named(self.config.protocol or DEFAULT_PROTOCOL).scored(
             self.config.frames or ()
         ):
