@@ -12,7 +12,8 @@ from PIL import Image
 
 import vosmeter
 from tests.sdk.test_model_output import import_torch
-from tests.support.cli import VOSMETER
+from tests.support.cli import VOSMETER, run_cli
+from tests.support.data import DATA, needs_data
 from tests.support.programs import ROOT, output_of, replaced
 from tests.support.servers import Server
 from vosmeter.clips import Clip
@@ -148,3 +149,21 @@ def test_the_report_page(tmp_path, expected):
     assert names.figure.size == Image.open("figure.png").size
     assert 'id="masks-1"' in (tmp_path / "change.html").read_text("utf-8")
     assert (tmp_path / "clip.mp4").exists()
+
+
+def test_the_guide_to_scoring(tmp_path, expected, capsys):
+    page = "docs/guides/score-a-benchmark.md"
+    commands = re.findall(r"^vosmeter .*", (ROOT / page).read_text("utf-8"), re.MULTILINE)
+    for command in commands:
+        done = run_cli(*shlex.split(command, comments=True)[1:])
+        assert done.returncode == 0, done.stderr
+    assert vosmeter.Result.load("result.json").summary == expected.summary
+    assert (tmp_path / "report.html").exists() and (tmp_path / "official/scores.txt").exists()
+    names_after(code_of(page))
+    assert capsys.readouterr().out == f"{expected.headline}\n"
+
+
+@needs_data
+def test_the_readme_shows_real_output():
+    (shown,) = re.findall(r"```text\n\.\.\.\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL)
+    assert run_cli("eval", DATA / "davis2017-val.zip", DATA / "osvos-davis2017.zip").stdout.endswith(shown)
