@@ -50,6 +50,7 @@ lint: .venv/dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+	$(BIN)/python tools/check_benchmark_names.py
 	$(BIN)/buf lint protos
 
 wheel: .venv/dev

@@ -1,3 +1,5 @@
+"""`python -m vosmeter`: the command line."""
+
 from vosmeter.cli import main
 
 main()

@@ -104,11 +104,7 @@ class Reason(enum.Enum):
     BAD_ARRAY = "bad-array"
     MESSAGE_ORDER = "message-order", InvalidInputError, "Send the config, then frames, then the finish."
     CORRUPT_MASK = "corrupt-mask", InvalidInputError, "Write or copy the mask again."
-    NOT_LABELS = (
-        "not-labels",
-        InvalidInputError,
-        "Save the ids in a PNG without smoothing. Or make the masks binary with `--threshold 0.5`.",
-    )
+    NOT_LABELS = "not-labels", InvalidInputError, "Save each pixel's id, without smoothing."
     PALETTE_AS_GREY = (
         "palette-as-grey",
         InvalidInputError,
@@ -139,7 +135,6 @@ class Reason(enum.Enum):
         "Use the files as they were before they were optimised or converted, or save the ids as grey.",
     )
     MERGED_OBJECTS = "merged-objects", InvalidInputError, "Give each object its id."
-    NEGATIVE_LABEL = "negative-label", InvalidInputError
     UNKNOWN_ID = "unknown-id", InvalidInputError, "Use the truth's ids."
     LATE_OBJECT = "late-object", InvalidInputError
     TOO_MANY_PROPOSALS = "too-many-proposals", InvalidInputError, "Keep the best 20, numbered from 1."

@@ -12,6 +12,8 @@ Ending = SequenceResult | VosmeterError
 class Listener(Protocol):
     """Gets one call at a time, on any thread, and `on_end` last."""
 
-    def on_answers(self, answers: Answers) -> None: ...
+    def on_answers(self, answers: Answers) -> None:
+        """Take the answers to more frames."""
 
-    def on_end(self, ending: Ending) -> None: ...
+    def on_end(self, ending: Ending) -> None:
+        """Take the result, or the error that ended the stream."""

@@ -26,6 +26,8 @@ class RunBinding:
 
 @dataclass(frozen=True, slots=True)
 class FlickerOptions:
+    """The settings of a search for flicker."""
+
     cuts: tuple[int, ...] = ()
     """The first frame of each new shot. No event spans a cut."""
 
@@ -114,6 +116,7 @@ def checked_measures(measures: str | Iterable[str]) -> tuple[str, ...]:
 
 
 def check_tolerance(tolerance: float | None) -> None:
+    """Refuse a tolerance for F that is neither a share of the diagonal nor whole pixels."""
     if tolerance is not None and not (
         0 < tolerance < 1 or (tolerance >= 1 and float(tolerance).is_integer())
     ):
@@ -131,6 +134,7 @@ def check_void(void: int | None) -> None:
 
 
 def check_frame_count(count: int, sequence: str) -> None:
+    """Refuse a sequence with too many frames."""
     if count > limits.MAX_FRAMES:
         cause = f"it has {count} frames or more; the limit is {limits.MAX_FRAMES}"
         raise refusal(Reason.TOO_MANY_FRAMES, cause, sequence=sequence)
@@ -138,12 +142,15 @@ def check_frame_count(count: int, sequence: str) -> None:
 
 @dataclass(slots=True)
 class Frame:
+    """One frame's masks, still encoded. Either side may be absent."""
+
     number: int
     prediction: Masks | None = None
     truth: Masks | None = None
 
     @property
     def nbytes(self) -> int:
+        """The size of both sides, as they are encoded."""
         return (self.prediction.nbytes if self.prediction else 0) + (self.truth.nbytes if self.truth else 0)
 
     @property

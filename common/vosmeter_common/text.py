@@ -35,10 +35,12 @@ def score_text(value: float | None, *, signed: bool = False) -> str:
 
 
 def counted(count: int, noun: str) -> str:
+    """A count with its noun, as in `1,200 frames`."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def some_names(names: Sequence[str], shown: int = 5) -> str:
+    """The first few names, and how many more there are."""
     more = len(names) - shown
     return ", ".join(names[:shown]) + (f" and {more:,} more" if more > 0 else "")
 

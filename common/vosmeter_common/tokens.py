@@ -14,17 +14,22 @@ _TEAM = r"\w[\w.@+-]{0,63}"
 
 
 class Role(enum.Enum):
+    """What a token allows."""
+
     PARTICIPANT = "participant"
     ORGANISER = "organiser"
 
 
 @dataclass(frozen=True, slots=True)
 class Caller:
+    """The team and the role that a token stands for."""
+
     team: str
     role: Role
 
     @property
     def is_organiser(self) -> bool:
+        """Whether the role is the organiser's."""
         return self.role is Role.ORGANISER
 
 

@@ -55,11 +55,6 @@ WITH_AN_OPTION = {
     Reason.MERGED_OBJECTS: ({"bear": TRUTH}, (PREDICTION > 0) * np.uint8(255), {}),
     Reason.UNKNOWN_ID: ({"bear": TRUTH}, clip((5, 4), lag=1), {}),
     Reason.LATE_OBJECT: ({"bear": LATE}, PREDICTION, {}),
-    Reason.NEGATIVE_LABEL: (
-        {"bear": TRUTH},
-        np.where(np.arange(61) == 60, -100, PREDICTION.astype(int)),
-        {"encode": npy, "name": "{}.npy"},
-    ),
     Reason.MISSING_SEQUENCE: ({"bear": TRUTH, "cows": TRUTH}, PREDICTION, {}),
     Reason.NOTHING_TO_SCORE: ({"bear": TRUTH, "cows": 0 * TRUTH}, PREDICTION, {}),
     Reason.UNKNOWN_BENCHMARK: ({"bear": TRUTH}, PREDICTION, {}),
@@ -69,7 +64,6 @@ WITHOUT_THE_TRUTH_AT_HAND = [
     Reason.VARYING_ALPHA,
     Reason.SIZE_MISMATCH,
     Reason.FRAME_OFFSET,
-    Reason.NEGATIVE_LABEL,
 ]
 
 
@@ -125,11 +119,22 @@ def test_submit_names_only_its_own_options(tmp_path):
                 assert refused.exit_code == 1 and not OPTION.search(refused.output), refused.output
 
 
-@pytest.mark.parametrize("reason", [Reason.NOT_LABELS, Reason.VARYING_ALPHA, Reason.NEGATIVE_LABEL])
+@pytest.mark.parametrize("reason", [Reason.NOT_LABELS, Reason.VARYING_ALPHA])
 def test_the_option_that_flicker_names_gives_t(tmp_path, reason):
     _, masks = inputs_for(reason, tmp_path)
     assert followed_in_python(lambda **fix: vosmeter.flicker(masks, **fix), reason).sequences[0].t.mean < 0.1
     assert "bear" in followed_on_the_command_line("flicker", masks)
+
+
+def test_a_file_with_a_negative_label_is_advised_the_void_and_no_threshold(tmp_path, client):
+    labels = np.where(np.arange(61) == 60, -100, PREDICTION.astype(int))
+    paths = save(tmp_path / "t", TRUTH), save(tmp_path / "p", labels, encode=npy, name="{}.npy")
+    result = followed_in_python(
+        lambda **fix: vosmeter.evaluate(*paths, client=client, **fix), Reason.NOT_LABELS
+    )
+    assert result.provenance.conversions == ("the value -100 is void",)
+    assert f"{result.j.mean:.3f}" in followed_on_the_command_line("eval", *paths)
+    assert "T" in followed_on_the_command_line("flicker", paths[1])
 
 
 def test_the_cut_that_flicker_names_explains_a_gap(tmp_path):
@@ -148,7 +153,7 @@ VOID_FIRST = np.where((np.arange(6) == 0)[:, None, None], 255 * ONE_TRUTH, ONE_T
         (Reason.MERGED_OBJECTS, TRUTH, (PREDICTION > 0) * np.uint8(255), {}),
         (Reason.UNKNOWN_ID, TRUTH, clip((5, 4), lag=1), {}),
         (Reason.LATE_OBJECT, LATE, PREDICTION, {}),
-        (Reason.NEGATIVE_LABEL, np.where(np.arange(61) == 60, -100, TRUTH.astype(int)), PREDICTION, {}),
+        (Reason.BAD_ARRAY, np.where(np.arange(61) == 60, -100, TRUTH.astype(int)), PREDICTION, {}),
         (Reason.BINARY_CONTRADICTED, VOID_FIRST, ONE_PREDICTION, {"protocol": "all-frames"}),
     ],
     ids=lambda each: getattr(each, "value", ""),

@@ -65,7 +65,7 @@ def with_ids_over_frames(count):
     [
         (lambda length: clip_of(None, name="é" * length), MAX_NAME_LENGTH, "bad-option"),
         (lambda last: clip_of(None, first=last - 2), MAX_FRAME_NUMBER, "bad-option"),
-        (with_id, MAX_ID, "negative-label"),
+        (with_id, MAX_ID, "not-labels"),
         (with_ids_over_frames, MAX_OBJECTS, "too-many-objects"),
         (lambda width: of_size(2, width), MAX_SIDE, "mask-too-large"),
         (lambda height: of_size(height, 8_000), MAX_PIXELS // 8_000, "mask-too-large"),

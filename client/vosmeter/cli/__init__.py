@@ -63,6 +63,7 @@ def vosmeter() -> None:
 
 
 def main() -> None:
+    """Run the command line, as a process of its own."""
     # Nothing here multiplies matrices, and OpenBLAS's idle threads spin on the cores that score.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -39,6 +39,7 @@ class Frames(SequenceFiles):
 
 
 def in_memory(masks: Any, side: str) -> Dataset:
+    """The data set of one sequence's masks, or of a dict of those by name."""
     is_named = isinstance(masks, Mapping)
     if is_named and not (masks and all(isinstance(name, str) for name in masks)):
         raise refusal(Reason.BAD_ARRAY, "a dict holds one or more sequences, by their names", side=side)

@@ -41,6 +41,7 @@ class Pair:
 
     @cached_property
     def numbers(self) -> Sequence[int]:
+        """The numbers of the frames that are sent."""
         if self.truth:
             return self.truth.frames
         return self.prediction.frames if self.needed is None else self.needed
@@ -78,6 +79,8 @@ class Pair:
 
 @dataclass
 class Pairing:
+    """The pairs of a whole data set, and what was wrong or changed on the way."""
+
     pairs: list[Pair] = field(default_factory=list)
     """Also those with problems of their own, so that their pixels can be checked."""
     unpaired: list[Problem] = field(default_factory=list)
@@ -87,12 +90,14 @@ class Pairing:
 
     @property
     def problems(self) -> list[Problem]:
+        """All that has been found so far."""
         return [*self.unpaired, *(problem for pair in self.pairs for problem in pair.problems)]
 
 
 def pair_up(
     expected: Iterable[Expected], prediction: Dataset, conversions: Conversions | None = None
 ) -> Pairing:
+    """Each expected sequence with its prediction. What does not pair up is listed, and not raised."""
     pairing, names = Pairing(), set()
     for each in expected:
         name = each.config.name

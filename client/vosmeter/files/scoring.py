@@ -17,6 +17,7 @@ from vosmeter_common.datasets.tags import find_tags
 from vosmeter_common.errors import Problem, VosmeterError
 from vosmeter_common.results import Provenance, Result, SequenceResult
 from vosmeter_common.stream import MEASURES, check_tolerance, checked_measures
+from vosmeter_common.text import some_names
 
 if TYPE_CHECKING:
     from vosmeter.client import Client
@@ -135,6 +136,5 @@ def _provenance(
 
 
 def _threshold_warnings(results: list[SequenceResult]) -> Iterator[str]:
-    for result in results:
-        if "J" in result.measures and result.j.mean == 0:
-            yield f"{result.name}: J is 0 after the threshold; masks of 0 and 1 lie below it, and need none"
+    if names := [each.name for each in results if "J" in each.measures and each.j.mean == 0]:
+        yield f"{some_names(names)}: J is 0 after the threshold; masks of 0 and 1 lie below it, and need none"

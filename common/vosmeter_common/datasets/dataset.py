@@ -60,4 +60,5 @@ class Dataset:
 
 
 def is_resolution(name: str) -> bool:
+    """Whether a folder is named as a DAVIS root's `480p` or `Full-Resolution` is."""
     return _RESOLUTION.fullmatch(name) is not None

@@ -67,6 +67,7 @@ def _nested_datasets(tree: Tree, top: str, search: "_Search", example: str) -> l
 
 
 def only_dataset(candidates: Sequence[Dataset]) -> Dataset:
+    """The one candidate. Several are refused, with their paths."""
     if len(candidates) == 1:
         return candidates[0]
     paths = ", ".join(each.path for each in candidates[:_CANDIDATES_SHOWN])

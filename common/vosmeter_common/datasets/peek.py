@@ -10,6 +10,7 @@ Size = tuple[int, int]
 
 
 def first_mask(masks: Masks) -> Mask:
+    """The label map, or the mask of the first object."""
     return masks.mask if isinstance(masks, LabelMap) else next(iter(masks.masks.values()))
 
 

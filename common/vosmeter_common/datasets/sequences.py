@@ -54,6 +54,7 @@ class FrameFolder(SequenceFiles):
 
     @cached_property
     def names(self) -> dict[int, str]:
+        """The files' names, by frame number."""
         return numbered(self._tree.listing(self.path).files, self.path)
 
     @cached_property
@@ -65,6 +66,7 @@ class FrameFolder(SequenceFiles):
         return NamedFrames(self._tree, self.path, stems) if stems else self
 
     def file(self, number: int) -> Png:
+        """One frame's bytes, whatever their format."""
         return Png(self._tree.read(f"{self.path}/{self.names[number]}"))
 
     def mask(self, number: int) -> Mask:
@@ -115,6 +117,7 @@ class ObjectFolders(SequenceFiles):
 
     @cached_property
     def objects(self) -> dict[int, FrameFolder]:
+        """Each object's folder, by its id."""
         objects: dict[int, FrameFolder] = {}
         for name in filter(is_number, self._tree.listing(self.path).folders):
             folder = FrameFolder(self._tree, f"{self.path}/{name}")

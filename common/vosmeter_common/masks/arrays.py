@@ -60,10 +60,7 @@ def refuse_negative(masks: Masks | None, void: int | None) -> None:
                 raise negative_label(int(negative[0]))
 
 
-def negative_label(label: int) -> VosmeterError:
+def negative_label(label: int, reason: Reason = Reason.BAD_ARRAY) -> VosmeterError:
     """The error for a label below 0 that is not the void."""
-    return refusal(
-        Reason.NEGATIVE_LABEL,
-        f"labels go from 0 up, not from {label}",
-        advice=f"Set such pixels to 0. Or say that they are void, with `--void {label}`.",
-    )
+    advice = f"Set such pixels to 0. Or say that they are void, with `--void {label}`."
+    return refusal(reason, f"labels go from 0 to {MAX_ID}, and {label} is none", advice=advice)

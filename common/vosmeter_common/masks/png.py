@@ -19,6 +19,7 @@ from vosmeter_common.masks.grouping import UnreadableError, check_size, collect,
 from vosmeter_common.masks.inflating import ZLIB
 from vosmeter_common.masks.palettes import read_palette
 from vosmeter_common.masks.shapes import Shapes
+from vosmeter_common.masks.soft import THRESHOLD_ADVICE
 from vosmeter_common.native import Steps
 
 PNG_START = b"\x89PNG\r\n\x1a\n"
@@ -104,7 +105,8 @@ def _header(data: bytes) -> _Header:
 def _parsed_header(data: bytes) -> _Header:
     if not data.startswith(_START) or len(data) < len(_START) + _HEADER.size:
         if data.startswith(JPEG_START):
-            raise refusal(Reason.NOT_LABELS, "this is a JPEG, whose pixels are not labels")
+            cause = "this is a JPEG, whose pixels are not labels"
+            raise refusal(Reason.NOT_LABELS, cause, advice=THRESHOLD_ADVICE)
         raise _corrupt("this is not a PNG, or it is truncated" if data else "the file is empty")
     header = _Header(*_HEADER.unpack_from(data, len(_START)))
     is_known = header.depth in _DEPTHS.get(header.colour_type, ()) and header.interlaced <= 1

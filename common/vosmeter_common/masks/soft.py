@@ -8,6 +8,7 @@ from vosmeter_common.errors import Reason, VosmeterError, refusal
 from vosmeter_common.masks.decoded import WHITE, Decoded, Source
 from vosmeter_common.masks.shapes import AREA, END_RUN, FIRST_RUN, Shapes
 
+THRESHOLD_ADVICE = "Or make the masks binary with `--threshold 0.5`."
 # A bright grey mask with more values than this is soft, whatever ids the truth goes on to have.
 MOST_GREY_LABELS = 16
 _FEWEST_SOFT_STEPS = 4
@@ -27,7 +28,7 @@ def looks_soft(decoded: Decoded, most_values: int = 1) -> bool:
 def not_labels(greys: list[int], **place: Any) -> VosmeterError:
     """The error for a soft mask with these values."""
     cause = f"its {len(greys)} grey values from {greys[0]} to {greys[-1]} are a smoothed or probability mask"
-    return refusal(Reason.NOT_LABELS, f"{cause}, not labels", **place)
+    return refusal(Reason.NOT_LABELS, f"{cause}, not labels", advice=THRESHOLD_ADVICE, **place)
 
 
 def is_soft_matte(decoded: Decoded) -> bool:

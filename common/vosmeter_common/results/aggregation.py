@@ -16,7 +16,7 @@ def summarised(objects: Sequence[ObjectResult], protocol: Protocol) -> Summary:
     def aggregate(part: str) -> dict[str, float | None]:
         of_groups = {name: _part(each, part, like=plain) for name, each in groups.items()}
         values = aggregated(protocol, _part(plain, part, like=plain), of_groups)
-        return {name: None if math.isnan(value) else value for name, value in values.items()}
+        return {name: None if math.isnan(value) else float(value) for name, value in values.items()}
 
     means, recalls, decays = map(aggregate, ("mean", "recall", "decay"))
     return Summary(

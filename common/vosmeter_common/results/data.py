@@ -10,6 +10,7 @@ from vosmeter_common.protocols import protocol_named
 from vosmeter_common.results.attributes import AttributeScores, Tags, attribute_table
 from vosmeter_common.results.sequence import SequenceResult
 from vosmeter_common.scores import ObjectResult, Scored, Statistics, Summary
+from vosmeter_common.text import some_names
 
 
 @dataclass(frozen=True)
@@ -90,9 +91,12 @@ class ResultData(Scored):
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        """Those about the whole data set, and then each sequence's."""
-        own = (f"{sequence.name}: {text}" for sequence in self.sequences for text in sequence.warnings)
-        return (*self.provenance.warnings, *own)
+        """Those about the whole data set, and then the sequences'. One that several share stands once."""
+        names: dict[str, list[str]] = {}
+        for sequence in self.sequences:
+            for text in sequence.warnings:
+                names.setdefault(text, []).append(sequence.name)
+        return (*self.provenance.warnings, *(f"{some_names(own)}: {text}" for text, own in names.items()))
 
 
 def dataset_digest(sequence_digests: Mapping[str, str]) -> str:

@@ -21,15 +21,18 @@ _MEASURE_OF = {scorer_pb2.Measure.Value(f"MEASURE_{name}"): name for name in MEA
 
 
 def dump_measure_names(names: Iterable[str]) -> list[str]:
+    """The names of the measures' enum values."""
     return [f"MEASURE_{name}" for name in names]
 
 
 def load_measure_names(values: Iterable[int]) -> tuple[str, ...]:
+    """The measures that these enum values stand for. Unknown ones are refused."""
     names = [_MEASURE_OF.get(each, str(each)) for each in values]
     return checked_measures(names) if names else ()
 
 
 def dump_config(config: SequenceConfig) -> scorer_pb2.SequenceConfig:
+    """A config as its message."""
     return scorer_pb2.SequenceConfig(
         name=sendable(config.name),
         protocol=config.protocol,
@@ -54,6 +57,7 @@ def dump_config(config: SequenceConfig) -> scorer_pb2.SequenceConfig:
 
 
 def load_config(message: scorer_pb2.SequenceConfig) -> SequenceConfig:
+    """The config in a message."""
     run = message.run
     return SequenceConfig(
         name=message.name,
@@ -99,11 +103,13 @@ def load_meaning(message: results_pb2.PixelMeaning) -> PixelMeaning:
 
 
 def dump_description(described: Description) -> results_pb2.ObjectDescription:
+    """An object's description as its message."""
     text = described.text and sendable(described.text)
     return results_pb2.ObjectDescription(groups=described.groups, text=text, row_name=described.row_name)
 
 
 def load_description(message: results_pb2.ObjectDescription) -> Description:
+    """The description in a message."""
     text = message.text if message.HasField("text") else None
     return Description(tuple(message.groups), text, message.row_name or None)
 
@@ -114,6 +120,7 @@ def sendable(text: str) -> str:
 
 
 def dump_frames(frames: Iterable[Frame]) -> scorer_pb2.ScoreSequenceRequest:
+    """The request that carries these frames."""
     request = scorer_pb2.ScoreSequenceRequest()
     for frame in frames:
         message = request.batch.frames.add(number=frame.number)
@@ -125,6 +132,7 @@ def dump_frames(frames: Iterable[Frame]) -> scorer_pb2.ScoreSequenceRequest:
 
 
 def load_frame(message: scorer_pb2.Frame, sequence: str) -> Frame:
+    """The frame in a message. `sequence` is named in errors."""
     try:
         return Frame(message.number, load_masks(message.prediction), load_masks(message.truth))
     except KeyError:
@@ -133,6 +141,7 @@ def load_frame(message: scorer_pb2.Frame, sequence: str) -> Frame:
 
 
 def fill_masks(message: masks_pb2.Masks, masks: Masks) -> None:
+    """Write one side of a frame into a message."""
     if isinstance(masks, LabelMap):
         _fill_mask(message.label_map.mask, masks.mask)
         if masks.ids:
@@ -144,6 +153,7 @@ def fill_masks(message: masks_pb2.Masks, masks: Masks) -> None:
 
 
 def load_masks(message: masks_pb2.Masks) -> Masks | None:
+    """The masks in a message, or None if it has none."""
     form = message.WhichOneof("form")
     if form == "label_map":
         label_map = message.label_map

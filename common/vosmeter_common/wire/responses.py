@@ -31,6 +31,7 @@ def _record(kind: type[Any], message: Message, **defaults: Any) -> Any:
 
 
 def dump_answers(answers: Answers) -> scorer_pb2.ScoreSequenceResponse:
+    """The response that answers a batch of frames."""
     response = scorer_pb2.ScoreSequenceResponse()
     response.scores.frames_answered = answers.count
     for scores in answers.scores:
@@ -45,6 +46,7 @@ def dump_answers(answers: Answers) -> scorer_pb2.ScoreSequenceResponse:
 
 
 def load_answers(message: scorer_pb2.ScoreBatch) -> Answers:
+    """The answers in a message."""
     scores = [
         FrameScores(
             frame.number,
@@ -58,6 +60,7 @@ def load_answers(message: scorer_pb2.ScoreBatch) -> Answers:
 
 
 def dump_problems(problems: Iterable[Problem]) -> scorer_pb2.ScoreSequenceResponse:
+    """The response that lists these problems."""
     response = scorer_pb2.ScoreSequenceResponse()
     for each in problems:
         response.problems.problems.add(
@@ -72,10 +75,12 @@ def dump_problems(problems: Iterable[Problem]) -> scorer_pb2.ScoreSequenceRespon
 
 
 def load_problems(message: scorer_pb2.ProblemList) -> list[Problem]:
+    """The problems in a message."""
     return [replace(_record(Problem, each), reason=reason_named(each.reason)) for each in message.problems]
 
 
 def dump_result(result: SequenceResult) -> results_pb2.SequenceResult:
+    """A sequence's result as its message."""
     return results_pb2.SequenceResult(
         name=result.name,
         protocol=result.protocol,
@@ -117,6 +122,7 @@ def dump_result(result: SequenceResult) -> results_pb2.SequenceResult:
 
 
 def load_result(message: results_pb2.SequenceResult) -> SequenceResult:
+    """The sequence's result in a message."""
     return SequenceResult(
         name=message.name,
         protocol=message.protocol,
@@ -155,6 +161,7 @@ def _load_event(message: results_pb2.FlickerEvent) -> FlickerEvent:
 
 
 def dump_measures(measures: Mapping[str, Statistics]) -> list[results_pb2.Statistics]:
+    """A message for each measure."""
     return [
         results_pb2.Statistics(
             measure=name,
@@ -168,6 +175,7 @@ def dump_measures(measures: Mapping[str, Statistics]) -> list[results_pb2.Statis
 
 
 def load_measures(messages: Iterable[results_pb2.Statistics]) -> dict[str, Statistics]:
+    """The measures in these messages, by name."""
     measures = {}
     for each in messages:
         mean, recall, decay = map(_set_fields(each).get, ("mean", "recall", "decay"))
@@ -177,8 +185,10 @@ def load_measures(messages: Iterable[results_pb2.Statistics]) -> dict[str, Stati
 
 
 def dump_figures(figures: Mapping[str, float | None]) -> list[results_pb2.Figure]:
+    """A message for each figure."""
     return [results_pb2.Figure(name=name, value=value) for name, value in figures.items()]
 
 
 def load_figures(messages: Iterable[results_pb2.Figure]) -> dict[str, float | None]:
+    """The figures in these messages, by name."""
     return {each.name: each.value if each.HasField("value") else None for each in messages}

@@ -46,10 +46,12 @@ def reason_named(value: str) -> Reason:
 
 
 def trailers_of(failure: RpcError) -> dict[str, str]:
+    """A failed call's trailing metadata."""
     return dict(failure.trailing_metadata() or ())  # type: ignore[arg-type]
 
 
 def error_from(failure: RpcError, target: str) -> VosmeterError:
+    """The error that a failed call to `target` stands for."""
     trailers = trailers_of(failure)
     if REASON_TRAILER in trailers:
         return refusal(reason_named(trailers[REASON_TRAILER]), failure.details() or "")

@@ -185,7 +185,7 @@ class LabelInterpreter:
         ]
         found += [
             f"the {side} is soft, and every value above 0 counts, as in the official tools; "
-            "--threshold 0.5 would count the brighter half alone"
+            "--threshold 0.5 (in Python, threshold=0.5) would count the brighter half alone"
             for side in sorted(self._soft_sides)
         ]
         if self.kind is TruthKind.ABSENT:
@@ -218,7 +218,7 @@ class LabelInterpreter:
     def _learn_news(self, side: Side, decoded: Decoded) -> None:
         evidence = self._evidence.of(side)
         if negative := [each for each in decoded.shapes.ids if each < 0 and each != evidence.void]:
-            raise negative_label(negative[0])
+            raise negative_label(negative[0], Reason.NOT_LABELS)
         evidence.note(decoded)
         self._meaning = meaning = self._best_meaning(self.kind)
         if side == "truth" and self.kind is None and meaning.truth_kind is not TruthKind.ABSENT:

@@ -36,6 +36,7 @@ class _Toggle(NamedTuple):
 
 
 def find_blinks(track: Track) -> list[Finding]:
+    """An object's blinks."""
     if len(track.toggles) < 2:
         return []
     findings, taken = [], set[_Toggle]()

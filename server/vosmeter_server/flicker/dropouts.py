@@ -15,6 +15,7 @@ _STEADY_IF_GONE, _STEADY_IF_SHRUNK = 0.5, 0.6
 
 
 def find_dropouts(track: Track) -> Iterator[Finding]:
+    """An object's dropouts."""
     area, positions = track.areas, track.positions
     falls = (np.diff(positions) > 1) | (area[1:] < _REMAINS * area[:-1])
     resumed, usual = 0, level(area)

@@ -16,6 +16,7 @@ _CAUSES_FIRST = ("swap", "jump", "dropout", "jitter", "blink")
 
 
 def rank_events(tracks: Iterable[Track], frames: Mapping[int, int], frame_area: int) -> list[FlickerEvent]:
+    """The events of all tracks, worst first."""
     findings: list[Finding] = []
     trades: list[Trade] = []
     for track in tracks:

@@ -48,11 +48,13 @@ def level(values: Float64s) -> Float64s:
 
 
 def joint_box(boxes: Iterable[Iterable[float]]) -> Box:
+    """The smallest bounding box around these."""
     left, top, right, bottom = zip(*boxes, strict=True)
     return int(min(left)), int(min(top)), int(max(right)), int(max(bottom))
 
 
 def box_of(track: Track, rows: Iterable[int]) -> Box:
+    """The bounding box of an object over these rows of its track."""
     return joint_box(track.figures[list(rows)][:, [LEFT, TOP, RIGHT, BOTTOM]].tolist())
 
 

@@ -22,6 +22,7 @@ _HIDDEN = 0.1  # a loss of about this share of the area doubles the spike that i
 
 
 def find_jitter(track: Track) -> list[Finding]:
+    """The stretches in which an object's outline jitters."""
     usual = level(track.deformed)
     noise = _EDGE_NOISE * level(track.figures[:, PERIMETER])
     t_rise = np.nan_to_num((track.t + _T_NOISE) / (level(track.t) + _T_NOISE), nan=1)

@@ -19,6 +19,7 @@ _OFF_COURSE = 1.3  # a leap counts for at most this many times its distance from
 
 
 def find_jumps(track: Track) -> Iterator[Finding]:
+    """An object's jumps."""
     area, before = track.areas, previous(track.areas)
     steps = track.moves
     usual = level(np.abs(np.diff(steps, prepend=np.nan))) + _GRID_NOISE

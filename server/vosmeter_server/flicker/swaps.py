@@ -27,6 +27,7 @@ class Trade(NamedTuple):
 
 
 def find_trades(track: Track) -> Iterator[Trade]:
+    """The steps at which an object may have traded places with another."""
     rows = np.flatnonzero(track.partners >= 0).tolist()
     if not rows:
         return

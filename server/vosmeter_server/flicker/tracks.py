@@ -132,6 +132,7 @@ class History:
 
 
 def previous(values: Float64s) -> Float64s:
+    """For each value the one before it, with NaN for the first."""
     return np.concatenate([[np.nan], values[:-1]])
 
 

@@ -142,6 +142,7 @@ def _score_frame(
 def object_boundary(
     entry: Int32s, runs: Int32Table, height: int, width: int, radius: float
 ) -> tuple[Bitmap, int]:
+    """An object's boundary and its count of pixels, with room around it for a disk of this radius."""
     return boundary_of(painted(entry, runs, min(reach_of(radius), height)), height, width)
 
 

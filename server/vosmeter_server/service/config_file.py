@@ -27,6 +27,7 @@ class _Loader(yaml.BaseLoader):
 
 
 def read_config(path: Path) -> dict[str, Any]:
+    """The settings in the file, by name."""
     try:
         # From a stream, PyYAML's errors do not quote the line, which may hold a password.
         with path.open("rb") as file:

@@ -9,6 +9,7 @@ from vosmeter_server.service.settings import Settings
 
 
 def server_credentials(settings: Settings) -> grpc.ServerCredentials | None:
+    """The credentials for TLS, or None if the settings ask for none."""
     cert, key, authority = settings.tls_cert, settings.tls_key, settings.tls_client_ca
     if not (cert or key or authority):
         return None

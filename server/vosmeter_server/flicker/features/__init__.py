@@ -17,6 +17,8 @@ _REACH = 0.04  # of the diagonal: how far a piece may move on its own in one ste
 
 
 class Survey(NamedTuple):
+    """One frame's objects: their runs, their figures, and their islands and holes."""
+
     table: Int32Table
     runs: Int32Table
     figures: Float32Table
@@ -29,6 +31,8 @@ class Survey(NamedTuple):
 
 
 class Change(NamedTuple):
+    """What happened to each object between two neighbouring frames."""
+
     steps: Float32Table
     """A row for each object of the later frame."""
     toggles: Float32Table
@@ -36,6 +40,7 @@ class Change(NamedTuple):
 
 
 def survey(shapes: Shapes) -> Survey:
+    """The survey of one frame."""
     count = len(shapes.ids)
     figures, edges = np.empty((count, FIGURE_COLUMNS), np.float32), np.empty(count + 1, np.int32)
     pieces = np.empty((count * MOST_PIECES, PIECE_COLUMNS), np.float32)
@@ -45,6 +50,7 @@ def survey(shapes: Shapes) -> Survey:
 
 
 def change_between(earlier: Survey, later: Survey, height: int, width: int) -> Change:
+    """The change from one frame to the next."""
     count = len(later.table)
     steps, ids = np.empty((count, STEP_COLUMNS), np.float32), np.empty(2 * MOST_TOGGLES * count, np.int32)
     toggles = np.empty((len(ids), TOGGLE_COLUMNS), np.float32)
