@@ -1,6 +1,5 @@
 """The SDK's public names, as type checkers and `vosmeter.__getattr__` read them."""
 
-from vosmeter._advising import advising
 from vosmeter._flicker.report import FlickerReport
 from vosmeter._flicker.search import flicker
 from vosmeter._runs.blocking import Run
@@ -9,6 +8,7 @@ from vosmeter._score import ClipScores, score
 from vosmeter.cli.problems import print_problems
 from vosmeter.client import Client, Pending, Sequence, Tls, connect, embedded
 from vosmeter.files.exports import benchmark_files
+from vosmeter.files.inputs import open_truth
 from vosmeter.files.scoring import evaluate
 from vosmeter.reports.benchmarks import benchmark_table
 from vosmeter.reports.comparison import Comparison, compare
@@ -16,7 +16,6 @@ from vosmeter.reports.correlation import correlations
 from vosmeter.reports.html.report import write_report
 from vosmeter.reports.methods import method_table
 from vosmeter.reports.render.rendering import render
-from vosmeter_common import datasets
 from vosmeter_common.errors import (
     AbandonedError,
     AuthenticationError,
@@ -38,8 +37,6 @@ from vosmeter_common.errors import (
 from vosmeter_common.masks.meaning import PixelMeaning
 from vosmeter_common.results import FlickerEvent, ObjectResult, Result, SequenceResult, Statistics
 from vosmeter_common.stream import FrameScores, ObjectScores
-
-open_truth = advising(datasets.open_truth)
 
 __all__ = [
     "AbandonedError",

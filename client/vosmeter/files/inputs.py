@@ -6,7 +6,9 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+from vosmeter._advising import advising
 from vosmeter.files.memory import check_lengths, in_memory
+from vosmeter_common import datasets
 from vosmeter_common.datasets import Dataset, Truth, only_dataset
 from vosmeter_common.datasets.dataset import is_resolution
 from vosmeter_common.datasets.layout import datasets_in
@@ -23,6 +25,8 @@ from vosmeter_common.protocols import detected, protocol_named
 from vosmeter_common.protocols.units import Unit
 
 _FOLDER_LEVELS, _MOST_WRAPPERS = 4, 4
+
+open_truth = advising(datasets.open_truth)
 
 
 def open_inputs(
