@@ -23,7 +23,7 @@ from tests.files.writing import (
     write,
     zipped,
 )
-from tests.protocols.layouts import mevis
+from tests.protocols.layouts import mevis_v2
 from tests.support.cli import run_here
 from tests.support.servers import Server
 from tests.support.streams import scored
@@ -253,6 +253,6 @@ def test_an_attribute_row_that_matches_no_sequence_is_named(tmp_path, truth, pre
 
 def test_an_attribute_row_that_names_a_video_tags_each_of_its_expressions(tmp_path):
     sheet = write(tmp_path / "tags.csv", "a,FM\na/0,OCC\nb,DEF\n")
-    result = vosmeter.evaluate(*mevis(tmp_path / "mevis"), sequences="a", attributes=sheet)
+    result = vosmeter.evaluate(*mevis_v2(tmp_path / "mevis"), sequences="a", attributes=sheet)
     assert result.tags == {each.name: ("FM",) for each in result.sequences} | {"a/0": ("FM", "OCC")}
     assert len(result.tags) > 1 and not result.warnings

@@ -30,7 +30,7 @@ def test_youtube_vos_scores_listed_frames_but_the_first_and_balances_the_groups(
 def test_a_list_of_categories_wins_and_an_empty_group_leaves_no_headline(tmp_path):
     truth, prediction = youtube_vos(tmp_path)
     edit_objects(truth, lambda objects: objects["2"].update(category="others"))
-    assert "a: object 2 counts as unseen" in evaluate(truth, prediction).warnings[0]
+    assert "'others' counts as unseen" in evaluate(truth, prediction).warnings[0]
     write(truth / "categories_list_seen.txt", "dog\r\nkite\r\nothers\r\n")
     result = evaluate(truth, prediction)
     assert (result.headline, result.j_and_f, result.warnings) == ({"G": None}, None, ())

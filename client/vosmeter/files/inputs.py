@@ -13,7 +13,7 @@ from vosmeter_common.datasets import Dataset, Truth, only_dataset
 from vosmeter_common.datasets.dataset import is_resolution
 from vosmeter_common.datasets.layout import datasets_in
 from vosmeter_common.datasets.listing import FileListing
-from vosmeter_common.datasets.nested import top_folders
+from vosmeter_common.datasets.nested import first_names, top_folders
 from vosmeter_common.datasets.opening import open_tree
 from vosmeter_common.datasets.peek import Size, size_of
 from vosmeter_common.datasets.sequences import FrameFolder
@@ -24,7 +24,7 @@ from vosmeter_common.errors import Reason, refusal
 from vosmeter_common.protocols import detected, protocol_named
 from vosmeter_common.protocols.units import Unit
 
-_FOLDER_LEVELS, _MOST_WRAPPERS = 4, 4
+_FOLDER_LEVELS, _FOLDERS_SAMPLED = 8, 4
 
 open_truth = advising(datasets.open_truth)
 
@@ -73,9 +73,13 @@ def open_inputs(
         predicted=videos if parts else None,
         predicted_size=predicted_size,
     )
-    if not parts or any(name != unit.video for name, unit in chosen.units.items()):
+    if top_folders(chosen.units):
+        parts = source.roots(protocol, chosen.units)
+    elif not parts:
         parts = [_named_like(dataset, each, sequences) for each in source.roots(protocol, chosen.units)]
     predicted = only_dataset(parts)
+    if predicted.single and sequences is None and top_folders(predicted.sequences):
+        chosen = chosen.only(predicted.sequences)
     check_lengths(chosen.sequences, predicted)
     return chosen, predicted
 
@@ -89,16 +93,16 @@ class _Prediction:
 
     @cached_property
     def top_folders(self) -> set[str]:
-        """The names of the folders at its top, and below any wrapper folders."""
+        """The `predicted_folders` of a `TruthListing`."""
         if isinstance(self._masks, Dataset):
             return top_folders(self._masks.sequences)
         tree, top = self._masks
-        names, folders = set[str](), [top]
+        names, folders = {name_of(top)}, [top]
         for _ in range(_FOLDER_LEVELS):
-            folders = [f"{folder}/{name}" for folder in folders for name in tree.listing(folder).folders]
-            names.update(map(name_of, folders))
-            if len(folders) > _MOST_WRAPPERS:
-                break
+            sample = folders[:_FOLDERS_SAMPLED]
+            folders = [f"{folder}/{name}" for folder in sample for name in tree.listing(folder).folders]
+            names.update(*(first_names(tree, each) for each in sample))
+            names.update("/".join(each.split("/")[-count:]) for each in folders for count in (1, 2))
         return names
 
     def roots(self, protocol: str | None, expected: Collection[str]) -> list[Dataset]:

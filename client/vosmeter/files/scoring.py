@@ -14,7 +14,7 @@ from vosmeter.files.streaming import OnProgress, stream_pairs
 from vosmeter_common.datasets import Dataset, Truth
 from vosmeter_common.datasets.sets import SequenceChoice
 from vosmeter_common.datasets.tags import find_tags
-from vosmeter_common.errors import Problem, VosmeterError
+from vosmeter_common.errors import Problem, Reason, VosmeterError
 from vosmeter_common.results import Provenance, Result, SequenceResult
 from vosmeter_common.stream import MEASURES, check_tolerance, checked_measures
 from vosmeter_common.text import some_names
@@ -107,6 +107,14 @@ def paired(truth: Truth, prediction: Dataset, conversions: Conversions) -> Pairi
         except VosmeterError as error:
             problems += (replace(each, sequence=name, side="truth") for each in error.problems)
     pairing = pair_up(expected, prediction, conversions)
+    if others := truth.listing.passed_over:
+        advice = (
+            f"If the prediction is for {' or '.join(each.path for each in others)}, give that as the truth."
+        )
+        pairing.unpaired = [
+            replace(each, advice=advice) if each.reason is Reason.MISSING_SEQUENCE else each
+            for each in pairing.unpaired
+        ]
     pairing.unpaired += problems
     return pairing
 

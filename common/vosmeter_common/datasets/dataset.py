@@ -24,7 +24,7 @@ class Dataset:
     ) -> None:
         self.path, self.tree = path, tree
         self.single = single
-        """The user pointed at one sequence itself, so its name may mean nothing."""
+        """The user pointed at one sequence itself, whose name may then mean nothing, or at one video's."""
         self._find_sequences = find_sequences
 
     @cached_property

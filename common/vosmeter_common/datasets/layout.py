@@ -10,7 +10,7 @@ from vosmeter_common.datasets import other_layouts, peek
 from vosmeter_common.datasets.dataset import Dataset, is_resolution
 from vosmeter_common.datasets.masklets import Masklets, masklet_folders
 from vosmeter_common.datasets.names import is_array_name, is_mask_name, is_number, is_stack_name
-from vosmeter_common.datasets.nested import nested_dataset, results_files, top_folders
+from vosmeter_common.datasets.nested import nested_dataset, own_folder, results_files, top_folders
 from vosmeter_common.datasets.opening import open_tree
 from vosmeter_common.datasets.sequences import FrameFolder, ObjectFolders, SequenceFiles
 from vosmeter_common.datasets.tree import Tree, name_of, parent_of
@@ -36,7 +36,7 @@ def datasets_in(
 ) -> list[Dataset]:
     """Every root below `top` that could be meant; at least one."""
     if top_folders(expected):
-        return _nested_datasets(tree, top, _Search(tree, protocol, expected), min(expected or ()))
+        return _nested_datasets(tree, top, _Search(tree, protocol, expected), expected or ())
     if tree.is_file(top) and is_stack_name(top):
         stacks = other_layouts.stacks_among(tree, parent_of(top), [name_of(top)])
         if not stacks:
@@ -59,10 +59,11 @@ def datasets_in(
     return found
 
 
-def _nested_datasets(tree: Tree, top: str, search: "_Search", example: str) -> list[Dataset]:
-    if found := search.roots(top, 0) or results_files(tree, search.visited.values()):
+def _nested_datasets(tree: Tree, top: str, search: "_Search", expected: Collection[str]) -> list[Dataset]:
+    found = search.roots(top, 0) or own_folder(tree, top, expected)
+    if found := found or results_files(tree, search.visited.values()):
         return found
-    cause = f"there is no results.json, and no folder of masks for any sequence, such as {example}"
+    cause = f"there is no results.json, and no folder of masks for any sequence, such as {min(expected)}"
     raise refusal(Reason.BAD_LAYOUT, cause, path=top)
 
 

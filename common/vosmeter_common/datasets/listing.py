@@ -1,13 +1,14 @@
 """A ground truth's files, as protocols are shown them."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from vosmeter_common.datasets import peek
 from vosmeter_common.datasets.dataset import Dataset
+from vosmeter_common.datasets.metadata import read_metadata
 from vosmeter_common.datasets.sequences import SequenceFiles
 from vosmeter_common.datasets.sets import text_lines
-from vosmeter_common.datasets.tree import name_of
+from vosmeter_common.datasets.tree import name_of, parent_of
 from vosmeter_common.protocols.units import ImageSet, Metadata, TruthListing
 
 
@@ -21,6 +22,9 @@ class FileListing(TruthListing):
     predicted_folders: Collection[str] = ()
     image_set: ImageSet | None = None
     may_be_binary: bool = True
+    passed_over: Sequence[Metadata] = ()
+    """Metadata of the same masks that was not chosen, as that of another edition."""
+    _beside: dict[str, Metadata | None] = field(default_factory=dict)
 
     @property
     def is_in_memory(self) -> bool:
@@ -44,6 +48,10 @@ class FileListing(TruthListing):
             else {}
         )
 
+    def predicted_in_videos(self) -> set[str]:
+        videos = set(self.dataset.sequences).union(*(each.videos for each in self.metadata))
+        return {name_of(each) for each in self.predicted_folders if parent_of(each) in videos}
+
     def looks_binary(self) -> bool:
         masks = [self.dataset.sequences[name] for name in self.videos]
         return bool(masks) and self.may_be_binary and is_binary(masks, throughout=False)
@@ -55,9 +63,21 @@ class FileListing(TruthListing):
     def find(self, *names: str) -> str | None:
         return self.dataset.beside(*names)
 
+    def metadata_beside(self, name: str) -> Metadata | None:
+        if name not in self._beside:
+            path, tree = self.find(name), self.dataset.tree
+            self._beside[name] = next(read_metadata(tree, path), None) if path and tree else None
+        return self._beside[name]
+
     def lines(self, name: str) -> list[str] | None:
-        path, tree = self.find(name), self.dataset.tree
-        return text_lines(tree.read(path), path) if path and tree else None
+        homes, tree = (
+            [*self.dataset.homes, *(parent_of(each.path) for each in self.metadata)],
+            self.dataset.tree,
+        )
+        for path in (f"{folder}/{name}" for folder in dict.fromkeys([*homes, *map(parent_of, homes)])):
+            if tree and tree.is_file(path):
+                return text_lines(tree.read(path), path)
+        return None
 
 
 def is_binary(sequences: Iterable[SequenceFiles], *, throughout: bool) -> bool:

@@ -19,18 +19,27 @@ _EXPRESSIONS_FOLDER = "meta_expressions"
 
 
 def find_metadata(tree: Tree, top: str) -> list[Metadata]:
-    """The metadata at `top` and in its wrapper folders, or else the nearest above that lists its videos."""
+    """The metadata at `top` and in its wrapper folders, or else the nearest above that lists its videos.
+
+    A file is the metadata itself, or stands for its folder, as a JSON file of masks does.
+    """
     if tree.is_file(top):
-        return list(_read(tree, top))
+        return list(read_metadata(tree, top)) or list(
+            _in_folder(tree, parent_of(top)) if top.endswith(".json") else ()
+        )
     folders = list(_folders_from(tree, top, _LEVELS_BELOW))
     found = [each for folder in folders for each in _in_folder(tree, folder)]
     names = {name_of(top), *(name for folder in folders for name in tree.listing(folder).folders)}
     names.update(tree.listing(f"{top}/Annotations").folders)
-    for folder in _folders_above(tree, top, is_complete=bool(found)):
-        is_its_own = name_of(parent_of(folder)) == _EXPRESSIONS_FOLDER
-        if above := [each for each in _in_folder(tree, folder) if is_its_own or _mentions(each, names)]:
-            return found + above
-    return found
+    if found := found + list(_of_split(tree, top)):
+        return found
+    for folder in _folders_above(tree, top):
+        if above := [
+            *(each for each in _in_folder(tree, folder) if _mentions(each, names)),
+            *_of_split(tree, folder),
+        ]:
+            return above
+    return []
 
 
 def chosen_metadata(candidates: Sequence[Metadata], folders: Collection[str]) -> Metadata:
@@ -61,23 +70,29 @@ def _folders_from(tree: Tree, folder: str, levels: int) -> Iterator[str]:
             yield from _folders_from(tree, f"{folder}/{name}", levels - 1)
 
 
-def _folders_above(tree: Tree, top: str, *, is_complete: bool) -> Iterator[str]:
+def _folders_above(tree: Tree, top: str) -> Iterator[str]:
     for folder in dict.fromkeys([top, tree.real_path(top)]):
         for _ in range(_LEVELS_ABOVE):
-            # The referring benchmarks keep a split's expressions in meta_expressions/SPLIT, beside SPLIT.
-            yield f"{parent_of(folder)}/{_EXPRESSIONS_FOLDER}/{name_of(folder)}"
-            folder = parent_of(folder)
-            if not is_complete:
-                yield folder
+            yield (folder := parent_of(folder))
+
+
+def _of_split(tree: Tree, folder: str) -> Iterator[Metadata]:
+    """The referring benchmarks keep a split's expressions in meta_expressions/SPLIT, beside SPLIT."""
+    places = (
+        f"{parent_of(each)}/{_EXPRESSIONS_FOLDER}/{name_of(each)}"
+        for each in (folder, tree.real_path(folder))
+    )
+    if place := next(filter(tree.exists, places), None):
+        yield from _in_folder(tree, place)
 
 
 def _in_folder(tree: Tree, folder: str) -> Iterator[Metadata]:
     names = sorted(name for name in tree.listing(folder).files if name.endswith(".json"))
     for name in names if len(names) <= _MOST_FILES else filter(_USUAL_NAME.fullmatch, names):
-        yield from _read(tree, f"{folder}/{name}")
+        yield from read_metadata(tree, f"{folder}/{name}")
 
 
-def _read(tree: Tree, path: str) -> Iterator[Metadata]:
+def read_metadata(tree: Tree, path: str) -> Iterator[Metadata]:
     """The file, if it is metadata. Other JSON files may be huge, so their start decides."""
     if not (_USUAL_NAME.fullmatch(name_of(path)) or _VIDEOS_MAP.search(tree.read_start(path, _HEAD_BYTES))):
         return

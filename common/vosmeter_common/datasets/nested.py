@@ -1,12 +1,14 @@
 """A prediction whose sequences are named by paths, such as `video/expression`."""
 
+import re
 from collections.abc import Collection, Iterable
 
 from vosmeter_common.datasets.dataset import Dataset
 from vosmeter_common.datasets.sequences import FrameFolder, SequenceFiles
-from vosmeter_common.datasets.tree import Tree
+from vosmeter_common.datasets.tree import Tree, name_of
 
 _RESULTS_FILE = "results.json"
+_FIRST_KEYS = re.compile(r'\{\s*"([^"/]*)[^"]*"\s*:\s*\{\s*"([^"]*)"')
 
 
 def top_folders(expected: Collection[str] | None) -> set[str]:
@@ -21,6 +23,24 @@ def results_files(tree: Tree, places: Iterable[str]) -> list[Dataset]:
 
     paths = (each if tree.is_file(each) else f"{each}/{_RESULTS_FILE}" for each in places)
     return [predicted_lists(tree, path) for path in paths if tree.is_file(path)]
+
+
+def first_names(tree: Tree, top: str) -> list[str]:
+    """The first `video` and `video/expression` of a prediction in a JSON file, from its start alone."""
+    path = top if tree.is_file(top) else f"{top}/{_RESULTS_FILE}"
+    found = tree.is_file(path) and _FIRST_KEYS.search(tree.read_start(path, 2**10).decode(errors="replace"))
+    return [found[1], f"{found[1]}/{found[2]}"] if found else []
+
+
+def own_folder(tree: Tree, top: str, expected: Collection[str]) -> list[Dataset]:
+    """The prediction, if `top` is the folder of one expected sequence or the one just above some."""
+    sequences: dict[str, SequenceFiles] = {}
+    for name in expected:
+        if top.endswith(f"/{name}"):
+            sequences[name] = FrameFolder(tree, top)
+        elif top.endswith(f"/{name.rpartition('/')[0]}"):
+            sequences[name] = FrameFolder(tree, f"{top}/{name_of(name)}")
+    return [Dataset(top, sequences.copy, tree, single=True)] if sequences else []
 
 
 def nested_dataset(tree: Tree, root: str, expected: Collection[str]) -> Dataset:

@@ -12,6 +12,7 @@ from vosmeter_common.datasets.names import unnumbered
 from vosmeter_common.datasets.opening import open_tree
 from vosmeter_common.datasets.sequences import SequenceFiles
 from vosmeter_common.datasets.sets import SequenceChoice, chosen_sequences, named_set, predicted_set
+from vosmeter_common.datasets.tree import Tree, parent_of
 from vosmeter_common.datasets.unit_masks import SizeOf, masks_of_units
 from vosmeter_common.errors import Problem, Reason, VosmeterError, error_of, refusal
 from vosmeter_common.protocols import PROTOCOLS, Protocol, detected, protocol_named
@@ -46,7 +47,9 @@ class Truth:
     def json_paths(self) -> set[str]:
         """Its metadata and its files of run lengths, which may lie outside the path that was given."""
         run_lengths = (unit.masks for unit in self.units.values() if isinstance(unit.masks, RunLengths))
-        return {each.path for each in self.listing.metadata} | {each.path for each in run_lengths}
+        return {each.path for each in (*self.listing.metadata, *self.listing.passed_over)} | {
+            each.path for each in run_lengths
+        }
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -62,6 +65,15 @@ class Truth:
         """The same under the protocol that it gets when its masks are known not to be binary."""
         protocol, rule = detected(replace(self.listing, may_be_binary=False))
         return replace(self, protocol=protocol.name, protocol_rule=rule)
+
+    def only(self, names: Collection[str]) -> "Truth":
+        """The same with all other sequences left out."""
+        return replace(
+            self,
+            units={name: unit for name, unit in self.units.items() if name in names},
+            sequences={name: files for name, files in self.sequences.items() if name in names},
+            left_out=tuple(sorted({*self.left_out, *self.units} - set(names))),
+        )
 
     def frame_names(self, name: str) -> tuple[str, ...]:
         """The names of a sequence's files, where they do not tell its frame numbers. Otherwise none."""
@@ -105,21 +117,40 @@ def find_truths(
     path: str | os.PathLike[str], protocol: str | None, predicted_folders: Collection[str] = ()
 ) -> tuple[list[Dataset], FileListing]:
     """Every root below `path` that could be meant, and a listing that lacks only the choice among them."""
-    tree, top = open_tree(path)
+    return _truths_in(*open_tree(path), protocol, predicted_folders)
+
+
+def _truths_in(
+    tree: Tree, top: str, protocol: str | None, predicted_folders: Collection[str]
+) -> tuple[list[Dataset], FileListing]:
     given = None if protocol is None else protocol_named(protocol)
     metadata = find_metadata(tree, top) if given is None or given.metadata_names else []
     listing = FileListing(Dataset("", dict), metadata=metadata, predicted_folders=predicted_folders)
     # Metadata and the prediction's folders may settle the protocol already, and with it where the masks are.
     likely = given or detected(listing)[0]
-    if likely.annotations is None and (own := likely.own_metadata(metadata)):
+    own = likely.own_metadata(metadata)
+    if likely.annotations is None and own:
         chosen = chosen_metadata(own, predicted_folders)
-        return [Dataset(split_folder(chosen), dict, tree)], replace(listing, metadata=[chosen])
+        folder = split_folder(chosen)
+        others = [each for each in metadata if each is not chosen and parent_of(each.path) == folder]
+        return [Dataset(folder, dict, tree)], replace(listing, metadata=[chosen], passed_over=others)
     try:
-        return datasets_in(tree, top, protocol=likely.name), listing
+        found = datasets_in(tree, parent_of(top) if own and tree.is_file(top) else top, protocol=likely.name)
     except VosmeterError:
         if given is None:
             _refuse_unclaimed(metadata)
+        elif metadata and not own:
+            raise refusal(
+                Reason.BAD_OPTION, f"this is not {given.name}'s metadata", path=metadata[0].path
+            ) from None
         raise
+    if metadata and len(found) > 1:
+        # Of a download's splits, the prediction's videos show which one is meant.
+        fitting = [each for each in found if any(name in predicted_folders for name in each.sequences)]
+        if len(fitting) == 1 and fitting[0].path != top:
+            return _truths_in(tree, fitting[0].path, protocol, predicted_folders)
+        found = fitting or found
+    return found, listing
 
 
 def truth_of(

@@ -99,5 +99,5 @@ LVOS = Lvos(
     lower_is_better=("T", "V", "V_seen", "V_unseen"),
     columns=("J&F", "J_seen", "F_seen", "J_unseen", "F_unseen"),
     groups=GROUPS,
-    metadata_names=("valid_meta.json", "val_meta.json", "*meta.json"),
+    metadata_names=("valid_meta.json", "val_meta.json", "*.json"),
 )

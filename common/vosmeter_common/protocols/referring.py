@@ -4,15 +4,19 @@ A sequence is one expression on a video, named `video/id`. Its target is its one
 """
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypedDict
 
+from vosmeter_common.errors import Reason, refusal
 from vosmeter_common.protocols.base import SECOND_HAND, FrameValues, LabelRules, Protocol, Sightings, Value255
 from vosmeter_common.protocols.units import Description, Folder, Metadata, RunLengths, TruthListing, Unit
 from vosmeter_common.scores import ObjectResult, Statistics, Summary, mean
 
 _MASK_DICT = "mask_dict.json"
+_VALID_LIST, _TEST_LIST = (f"meta_expressions/{split}/meta_expressions.json" for split in ("valid", "test"))
+_SECOND_HAND = SECOND_HAND.format("Ref-YouTube-VOS")
 
 
 class Expression(TypedDict, total=False):
@@ -59,17 +63,26 @@ class Referring(Protocol):
         return bool(metadata.samples("expressions"))
 
     def detect(self, truth: TruthListing) -> str | None:
+        has_tracks = any(each.has_entries_with("objects", "frames") for each in truth.metadata)
+        if has_tracks and truth.predicted_folders and not _predicted_ids(truth):
+            return None  # YouTube-VOS, with Ref-YouTube-VOS's lists beside it
+        if rule := super().detect(truth):
+            return rule
         # MeViS and Ref-YouTube-VOS name videos so, and number expressions from 0, where SA-V writes 000.
         is_named_so = truth.is_named("[0-9a-f]{10,12}", r"[0-9]{5}\.png")
         if is_named_so and any("0" in truth.folders_of(video) for video in truth.videos):
-            return super().detect(truth) or "the truth has a folder for each expression"
-        return super().detect(truth)
+            return "the truth has a folder for each expression"
+        has_label_maps = truth.videos and not any(map(truth.has_object_masks, truth.videos))
+        if has_label_maps and _predicted_ids(truth) >= {"0", "1", "2", "3"}:
+            return "the prediction has a folder for each expression"
+        return None
 
     def units(self, video: str, truth: TruthListing, metadata: Metadata | None) -> Iterable[Unit]:
         if metadata is None:
-            folders = truth.folders_of(video).items()
-            units = [Unit(f"{video}/{name}", video, Folder(path)) for name, path in folders]
-            return units or [Unit(video, video)]
+            return _units_without_metadata(video, truth)
+        test_list = truth.metadata_beside(_TEST_LIST) if metadata.path.endswith(_VALID_LIST) else None
+        if test_list and video in test_list.videos:
+            return []  # Ref-YouTube-VOS's older list of the validation videos has the test videos too
         if isinstance(metadata.entry(video, dict).get("expressions"), list):
             return _reasonvos_units(video, truth, metadata)
         entry = metadata.entry(video, _Video)
@@ -78,7 +91,7 @@ class Referring(Protocol):
             expression = entry["expressions"][name]
             described = {1: Description(self.groups_for(expression, truth, metadata), expression.get("exp"))}
             has_own_folder = isinstance(masks, Folder) and masks.only_id is None
-            warnings = (SECOND_HAND.format("Ref-YouTube-VOS"),) if has_own_folder else ()
+            warnings = (_SECOND_HAND,) * has_own_folder + self.warnings_for(expression)
             units.append(
                 Unit(f"{video}/{name}", video, masks, frames, descriptions=described, warnings=warnings)
             )
@@ -90,6 +103,11 @@ class Referring(Protocol):
     def groups_for(self, expression: Expression, truth: TruthListing, metadata: Metadata) -> tuple[str, ...]:
         """The groups that an expression is in."""
         return ()
+
+    def warnings_for(self, expression: Expression) -> tuple[str, ...]:
+        """What is doubtful in scoring an expression by these rules."""
+        doubt = "some expressions have no target, as in MeViS v2, whose own rules are the protocol mevis-v2"
+        return (doubt,) * (expression.get("anno_id") == [] and not self.groups)
 
     def is_object(self, seen: Sightings) -> bool:
         return True
@@ -114,6 +132,27 @@ def row_name(result: ObjectResult) -> str:
 def percent(value: float) -> float:
     """A score in percent with two decimals, rounded as NumPy does."""
     return round(100 * (100 * value)) / 100
+
+
+def _predicted_ids(truth: TruthListing) -> set[str]:
+    """The names of the predicted folders that may be expressions' ids."""
+    return {name for name in truth.predicted_in_videos() if name.isdigit() and len(name) < 3}
+
+
+def _units_without_metadata(video: str, truth: TruthListing) -> list[Unit]:
+    warnings = (_SECOND_HAND,) * bool(re.fullmatch("[0-9a-f]{10}", video))
+    if folders := truth.folders_of(video).items():
+        return [Unit(f"{video}/{name}", video, Folder(path), warnings=warnings) for name, path in folders]
+    if _predicted_ids(truth):
+        cause = (
+            "the prediction has a folder for each expression, but nothing says which object each refers to"
+        )
+        advice = (
+            "Give the split that has meta_expressions.json as the truth. "
+            "If the folders are not expressions, name the protocol with `--protocol`."
+        )
+        raise refusal(Reason.BAD_LAYOUT, cause, advice=advice)
+    return [Unit(video, video)]
 
 
 def _masks(

@@ -70,7 +70,7 @@ class TruthListing:
 
     metadata: Sequence[Metadata] = ()
     predicted_folders: Collection[str] = ()
-    """The names of the folders near the top of the prediction, if there is one at hand."""
+    """The names of the prediction's own folder and of a sample of those in it, also as `parent/name`."""
     videos: Collection[str] = ()
     """The sequences that have a folder of masks."""
     image_set: ImageSet | None = None
@@ -102,6 +102,10 @@ class TruthListing:
         """The paths of the folders in a video's folder, by their names."""
         return {}
 
+    def predicted_in_videos(self) -> set[str]:
+        """The names of those `predicted_folders` that are inside a video's folder."""
+        return set()
+
     def looks_binary(self) -> bool:
         """Whether the masks hold no value but 0 and 255."""
         return False
@@ -114,8 +118,12 @@ class TruthListing:
         """The path of the nearest file or folder beside the truth that has one of these relative names."""
         return None
 
+    def metadata_beside(self, name: str) -> Metadata | None:
+        """The metadata of this relative name beside the truth, such as another split's."""
+        return None
+
     def lines(self, name: str) -> list[str] | None:
-        """The lines of a text file beside the truth, or None if there is no such file."""
+        """The lines of a text file beside the truth or its metadata, or None if there is no such file."""
         return None
 
 

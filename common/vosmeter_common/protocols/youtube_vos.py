@@ -65,7 +65,7 @@ class YouTubeVos(SeenAndUnseen):
                 descriptions[object_id] = Description((SEEN if category in seen else UNSEEN,))
             if category in _DISPUTED_CATEGORIES and not own_list:
                 warnings.append(
-                    f"{video}: object {object_id} counts as unseen, but lists differ on {category!r}; "
+                    f"the category {category!r} counts as unseen, but lists differ on it; "
                     f"put the official {_SEEN_LIST} beside the truth"
                 )
         return [unit_of_objects(video, metadata, frames, descriptions, tuple(warnings))]
@@ -92,6 +92,6 @@ YOUTUBE_VOS = YouTubeVos(
     columns=("G", "J_seen", "F_seen", "J_unseen", "F_unseen"),
     groups=GROUPS,
     frame=FrameRules(f_short_side=360),
-    metadata_names=("meta.json",),
+    metadata_names=("meta.json", "*.json"),
     caveat=SECOND_HAND.format("YouTube-VOS"),
 )
