@@ -23,6 +23,7 @@ from vosmeter_common.masks.soft import MOST_GREY_LABELS, looks_soft
 from vosmeter_common.native import alone
 from vosmeter_common.protocols import ALL_FRAMES
 from vosmeter_common.stream import DEFAULT_TOLERANCE, check_tolerance, checked_measures
+from vosmeter_common.text import some_names
 from vosmeter_server.measures.clip import j_and_f, t_of_pairs
 
 
@@ -74,7 +75,10 @@ def clips_of(prediction: Any, truth: Any) -> tuple[Mapping[Any, Any], Mapping[An
     """The predicted and the true clips of a batch, a list or a dict, by their positions or names."""
     predictions, truths = _clips(prediction, "prediction"), _clips(truth, "truth")
     if truths.keys() != predictions.keys():
-        cause = f"the truth has {len(truths)} clips and the prediction {len(predictions)}, which must pair up"
+        lone = some_names(sorted(map(str, truths.keys() ^ predictions.keys())))
+        cause = (
+            f"the truth has {len(truths)} clips and the prediction {len(predictions)}; only one has {lone}"
+        )
         raise refusal(Reason.BAD_ARRAY, cause)
     return predictions, truths
 
@@ -97,9 +101,10 @@ def _score_clip(
         raise refusal(Reason.BAD_ARRAY, f"both masks of a clip have one shape, (T, H, W), but {shapes}")
     _, height, width = truth.shape
     check_size(height, width)
-    ids, predicted, true = _objects(
-        _stacks(prediction, "prediction", void), _stacks(truth, "truth", void), void
-    )
+    stacks = _stacks(prediction, "prediction", void), _stacks(truth, "truth", void)
+    if ("bool" in str(truth.dtype)) != ("bool" in str(prediction.dtype)):
+        _refuse_ids([*stacks[0], *stacks[1]], void)
+    ids, predicted, true = _objects(*stacks, void)
     id_array = np.array(ids, np.int32)
     parts = [j_and_f(*pair, id_array, height, tolerance) for pair in zip(predicted, true, strict=True)]
     j, f = np.concatenate(parts, axis=2).tolist()
@@ -127,6 +132,15 @@ def _stacks(clip: Any, side: Side, void: int | None) -> list[Decoded]:
             Decoded(alone(shapes_of_runs(len(frames) * height, width, values, lengths)), Source.ARRAY)
         )
     return stacks
+
+
+def _refuse_ids(stacks: list[Decoded], void: int | None) -> None:
+    """Beside a boolean mask, nothing says which of several ids is its object."""
+    if ids := [each for stack in stacks for each in stack.shapes.ids if each not in (1, WHITE, void)]:
+        cause = (
+            f"one mask is boolean, but the other has the id {ids[0]}; pass it as `mask > 0` or `mask == id`"
+        )
+        raise refusal(Reason.BAD_ARRAY, cause)
 
 
 def _objects(

@@ -9,7 +9,7 @@ from typing import Any
 try:
     import torch
     from torchmetrics import Metric
-    from torchmetrics.utilities import dim_zero_cat
+    from torchmetrics.utilities import dim_zero_cat, rank_zero_warn
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(f"{error}; pip install 'vosmeter[metric]'", name=error.name) from None
 
@@ -91,10 +91,14 @@ class VosMetric(Metric):  # type: ignore[misc]
 
     def compute(self) -> dict[str, Any]:
         """The figures of all ranks by name, such as `J&F`, `J` and `unseen/J`, as float64 tensors."""
-        means = self._result().all_means if dim_zero_cat(self.documents).numel() else {}
-        return {
-            name: torch.tensor(each, dtype=torch.float64) for name, each in means.items() if each is not None
-        }
+        if not dim_zero_cat(self.documents).numel():
+            return {}
+        result = self._result()
+        if not (self.truth_path or result.groups) and (groups := protocol_named(result.protocol).groups):
+            needed = f"{result.protocol} needs each object's group ({', '.join(groups)})"
+            rank_zero_warn(f"The headline of {needed}; pass its files as VosMetric(truth=path).")
+        means = {name: each for name, each in result.all_means.items() if each is not None}
+        return {name: torch.tensor(each, dtype=torch.float64) for name, each in means.items()}
 
     def result(self) -> Result:
         """The full result of all ranks, with every object and frame. Every rank must call it."""
@@ -134,16 +138,19 @@ class VosMetric(Metric):  # type: ignore[misc]
 
 
 def _beside_files(truth: Truth, name: str, clip: Any) -> tuple[Truth, Dataset]:
-    """One sequence of the truth, and a clip whose frames are that sequence's in their order."""
+    """One sequence of the truth, and a clip: that sequence's frames in their order, or frames by number."""
     if name not in truth.sequences:
         cause = f"the truth has no such sequence; pass names= such as {some_names(list(truth.sequences), 2)}"
         raise refusal(Reason.NOT_FOUND, cause, sequence=name)
     numbers = truth.sequences[name].frames
-    if len(clip) != len(numbers):
+    if not isinstance(clip, Mapping) and len(clip) != len(numbers):
         listed = some_names([str(number) for number in numbers])
-        cause = f"the prediction has {len(clip)} frames, but needs one for each of the truth's: {listed}"
+        cause = (
+            f"the prediction has {len(clip)} frames; give one for each of the truth's ({listed}), "
+            "or a dict by frame number"
+        )
         raise refusal(Reason.BAD_ARRAY, cause, sequence=name)
-    frames = dict(zip(numbers, clip, strict=True))
+    frames = clip if isinstance(clip, Mapping) else dict(zip(numbers, clip, strict=True))
     only = replace(
         truth, units={name: truth.units[name]}, sequences={name: truth.sequences[name]}, protocol_rule=None
     )
@@ -157,7 +164,7 @@ def _checked_names(names: Any, count: int) -> list[str]:
             cause = "a sampler repeats videos to fill the ranks; pass names=, so that each counts once"
             raise refusal(Reason.BAD_OPTION, cause)
         return [_UNNAMED] * count
-    listed = [names] if isinstance(names, str) else list(names)
+    listed = [names] if isinstance(names, str | int) else list(names)
     if len(listed) != count:
         raise refusal(Reason.BAD_OPTION, f"names= has {len(listed)} names for {count} videos")
     return [str(each.item() if hasattr(each, "item") else each) for each in listed]

@@ -3,6 +3,7 @@
 import json
 import os
 import stat
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,7 @@ from click.testing import CliRunner
 
 import vosmeter
 from tests.protocols.layouts import youtube_vos
-from tests.support.cli import run_cli
+from tests.support.cli import VOSMETER, run_cli
 from vosmeter import cli
 from vosmeter.clips import Clip
 
@@ -96,19 +97,37 @@ def test_a_benchmarks_own_file_replaces_neither_an_input_nor_another_output():
     assert vosmeter.Result.load("global_results-val.csv").j.mean > 0
 
 
-def test_a_full_disk_keeps_the_old_file_the_other_outputs_and_the_scores():
+def on_a_full_disk(line, room=1000):
     resource = pytest.importorskip("resource")
-    before = files()
-    done = run_cli(
-        *["eval", "truth", "masks", "--json", "r.json", "--html", "r.html", "--csv", "out"],
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000)),
+    return run_cli(
+        *line.split(),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
         env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
     )
+
+
+def test_a_clip_that_a_full_disk_cuts_short_replaces_nothing():
+    Path("clip.webm").write_text("earlier")
+    done = on_a_full_disk("render truth masks --frames 1,2,3,4 --size 200 --out clip.webm", room=2000)
+    assert (done.returncode, Path("clip.webm").read_text()) == (1, "earlier")
+    assert "clip.webm could not be written" in done.stderr
+
+
+def test_a_full_disk_keeps_the_old_file_the_other_outputs_and_the_scores():
+    before = files()
+    done = on_a_full_disk("eval truth masks --json r.json --html r.html --csv out")
     assert done.returncode == 1
     assert f"J&F {vosmeter.Result.load('r.json').j_and_f:.3f}" in done.stdout
     assert [line.split()[1] for line in done.stderr.splitlines()] == ["r.json", "r.html"]
     assert {name: data for name, data in files().items() if not name.startswith("out")} == before
     assert len(list(Path("out").iterdir())) == 3
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs Linux's full device")
+def test_a_full_disk_behind_standard_output_is_a_plain_error():
+    with Path("/dev/full").open("w") as full:
+        done = subprocess.run([*VOSMETER, "table", "r.json"], stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, done.stderr) == (1, "Error: [Errno 28] No space left on device\n")
 
 
 def test_links_permissions_and_pipes_are_kept():

@@ -86,6 +86,11 @@ def test_one_that_fails_does_not_lose_the_others(alone):
     }
 
 
+def test_a_fault_of_the_truth_is_named_once(alone):
+    done = run("eval", "truth", *MASKS, "--sequences", "clip-9")
+    assert (done.exit_code, done.stdout, done.stderr.count("no such sequence")) == (1, "", 1)
+
+
 def test_a_prediction_of_one_sequence_is_not_ranked_with_whole_ones(alone):
     done = run("eval", "truth", MASKS[0], f"{MASKS[1]}/clip-0")
     assert done.exit_code == 0 and done.stdout.count("Scored:") == 2 and "*" not in done.stdout

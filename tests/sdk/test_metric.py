@@ -51,6 +51,7 @@ def test_two_ranks_with_a_padded_sampler_equal_eval_to_the_bit(loop, tmp_path):
             assert found["alone"] == ["alone"] and "pass names=" in found["without_names"]
 
 
+@pytest.mark.filterwarnings("ignore:The headline of")
 @pytest.mark.parametrize("protocol", PROTOCOLS)
 def test_any_protocol_gives_the_result_of_evaluate(protocol):
     metric = VosMetric(protocol, measures="J,F", tolerance=2)
@@ -84,6 +85,23 @@ def test_with_files_what_is_left_out_is_recorded_and_what_does_not_fit_is_refuse
     ]:
         with pytest.raises(vosmeter.VosmeterError, match=text):
             metric.update(*arguments)
+
+
+def test_with_files_frames_may_come_by_number_and_those_without_truth_are_ignored(tmp_path):
+    truth = LAYOUTS["youtube-vos"](tmp_path)[0]
+    in_order, by_number = VosMetric(truth=truth), VosMetric(truth=truth)
+    in_order.update({"b": layouts.PREDICTION})
+    by_number.update({"b": {number: layouts.PREDICTION[number // 5 - 2] for number in range(10, 35)}})
+    assert by_number.result() == in_order.result()
+    with pytest.raises(vosmeter.VosmeterError, match="frame 15"):
+        by_number.update({"b": dict.fromkeys((10, 20, 25, 30), layouts.PREDICTION[0])})
+
+
+def test_a_headline_that_needs_the_benchmarks_files_says_so():
+    metric = VosMetric("revos", measures="J,F")
+    metric.update(PREDICTION, TRUTH)
+    with pytest.warns(UserWarning, match=r"VosMetric\(truth=path\)"):
+        assert "J&F" not in metric.compute()
 
 
 def test_void_is_as_in_evaluate():

@@ -54,6 +54,10 @@ class _Commands(click.Group):
 
             print_problems(error.problems)
             ctx.exit(1)
+        except BrokenPipeError:
+            raise  # click ends quietly, as `| head` expects
+        except OSError as error:  # such as a full disk behind standard output
+            raise click.ClickException(str(error)) from None
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -9,8 +9,9 @@ import click
 from vosmeter.cli import output
 from vosmeter.cli.connection import with_client
 from vosmeter.cli.masks import conversion_options, truth_options
+from vosmeter.cli.problems import print_problems
 from vosmeter.reports.names import short_names
-from vosmeter_common.errors import VosmeterError
+from vosmeter_common.errors import Problem, VosmeterError
 from vosmeter_common.text import printable
 
 if TYPE_CHECKING:
@@ -66,7 +67,6 @@ def command(
     Each is a folder or a zip of masks, a benchmark's root, or SA-V masklet JSON. In the paths of --json,
     --csv and --html, {name} stands for each prediction's name. Without it, --json holds a list of several.
     """
-    from vosmeter.cli.problems import print_problems
     from vosmeter.files.exports import check_exportable
     from vosmeter.files.inputs import open_inputs
     from vosmeter.files.scoring import score
@@ -84,6 +84,7 @@ def command(
     output.check_outputs(names=names)
     checked_measures(measures)
     results, cache = {}, TruthCache()
+    failures: dict[tuple[Problem, ...], list[str]] = {}
     for name, prediction in zip(names, predictions, strict=True):
         try:
             chosen, predicted = open_inputs(
@@ -107,8 +108,7 @@ def command(
         except VosmeterError as error:
             if not are_several:
                 raise
-            click.secho(f"{printable(prediction)} could not be scored:", bold=True, err=True)
-            print_problems(error.problems)
+            failures.setdefault(error.problems, []).append(prediction)
             cache = TruthCache()  # a truth may have taken a frame's size from this prediction
             continue
         results[name] = evaluation.result
@@ -116,9 +116,11 @@ def command(
         _write(evaluation, *(path and output.named(path, name) for path in (own_json, csv_folder, html_path)))
     if are_several and results and json_path and output.NAME not in json_path:
         output.write_json([each.to_dict() for each in results.values()], json_path)
+    _print_failures(failures)
     details = {"all_objects": all_objects, "by_attribute": by_attribute or bool(attributes)}
-    _print(results, are_several, quiet, details, err=json_path == "-")
-    if len(results) < len(predictions):
+    if results:
+        _print(results, are_several, quiet, details, err=json_path == "-")
+    if failures:
         raise click.exceptions.Exit(1)
 
 
@@ -136,6 +138,13 @@ def _write(
 
         with output.failing_later(html_path):
             output.write_text(html_path, evaluation_report(evaluation))
+
+
+def _print_failures(failures: Mapping[tuple[Problem, ...], list[str]]) -> None:
+    """Problems that several predictions share, such as the truth's, are printed once."""
+    for problems, predictions in failures.items():
+        click.secho(f"{printable(', '.join(predictions))} could not be scored:", bold=True, err=True)
+        print_problems(problems)
 
 
 def _print(

@@ -20,6 +20,7 @@ class Frames(SequenceFiles):
         if not is_list and getattr(frames, "ndim", None) != 3:
             found = f"the shape {tuple(frames.shape)}" if hasattr(frames, "shape") else type(frames).__name__
             cause = f"a sequence is a (frames, height, width) array or a list of frames, not {found}"
+            cause += "; vosmeter.score takes a batch" * (getattr(frames, "ndim", None) == 4)
             raise refusal(Reason.BAD_ARRAY, cause, sequence=name, side=side)
         self._masks = frames
         self.length = len(frames)

@@ -69,7 +69,7 @@ def as_html(blocks: Iterable[Block]) -> str:
 def summary_blocks(result: ResultData) -> list[Block]:
     """What was scored, the groups, the measures, and how to read them."""
     facts = [f"{label}: {text}" for label, text in coverage(result).items()]
-    lower = [name for name in result.measures if not higher_is_better(name)]
+    lower = [name for name in object_figures(result) or result.measures if not higher_is_better(name)]
     lower += ["decay"] * any(each.decay is not None for each in result.measures.values())
     direction = [f"For {' and '.join(lower)}, lower is better."] if lower else []
     return [facts, _groups(result), Grid(measure_rows(result)), [*direction, *result.notes]]

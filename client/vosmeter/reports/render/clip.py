@@ -53,6 +53,7 @@ def write_clip(
     codec = cv2.VideoWriter_fourcc(*CODECS[path.suffix.lower()])
     writer = cv2.VideoWriter(str(path), cv2.CAP_FFMPEG, codec, fps, layout.size)
     if not writer.isOpened():
+        _check_room(path)
         cause = f"this OpenCV cannot write {path.suffix} at {layout.size[0]}×{layout.size[1]}"
         raise refusal(Reason.BAD_OPTION, f"{cause}; choose another ending or a smaller size")
     try:
@@ -62,12 +63,20 @@ def write_clip(
                 progress(done, len(numbers))
     finally:
         writer.release()
-    # The writer reports no failure, such as a full disk.
+    _check_room(path)
     written = cv2.VideoCapture(str(path), cv2.CAP_FFMPEG)
     count = written.get(cv2.CAP_PROP_FRAME_COUNT)
     written.release()
     if count < len(numbers):
         raise OSError("OpenCV did not write the whole clip; is the disk full?")
+
+
+def _check_room(path: Path) -> None:
+    """Raise the error of a full disk. OpenCV's writer reports none, and a cut WebM keeps its frame count."""
+    with path.open("ab") as file:
+        size = file.tell()
+        file.write(bytes(4096))  # more than a last block can hold
+        file.truncate(size)
 
 
 def _columns(panels: int) -> int:
