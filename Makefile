@@ -111,7 +111,7 @@ $(BIN)/python:
 
 .venv-sam2/ready: pyproject.toml
 	$(PYTHON) -m venv .venv-sam2
-	.venv-sam2/bin/python -m pip install --quiet --editable '.[test]' torch 'transformers>=4.56'
+	.venv-sam2/bin/python -m pip install --quiet --editable '.[test]' torch torchvision 'transformers>=5'
 	touch $@
 
 .venv-rival/ready:

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from PIL import Image
-from transformers import Sam2VideoModel
+from transformers import Sam2VideoModel, Sam2VideoProcessor
 
 import vosmeter
 from tests.support.cli import run_cli
@@ -46,17 +46,20 @@ def main(folder):
         save(picture, folder / f"DAVIS/JPEGImages/480p/{NAME}/{number:05}.jpg")
         save(Image.fromarray(truth), folder / f"DAVIS/Annotations/480p/{NAME}/{number:05}.png")
 
+    example = runpy.run_path(str(ROOT / "examples/sam2_validation.py"))
+    processor = Sam2VideoProcessor.from_pretrained(example["MODEL"])
+
     def save_masks(model, _, output):
-        """As SAM 2's own inference script does: scale the logits, and take the highest above 0."""
+        """As users do: the processor scales the logits, and a pixel goes to the highest above 0."""
         if isinstance(model, Sam2VideoModel):
             assert output.pred_masks.shape[1:] == (1, 256, 256)
-            logits = torch.nn.functional.interpolate(output.pred_masks, truth.shape, mode="bilinear")
+            (logits,) = processor.post_process_masks([output.pred_masks], [truth.shape], binarize=False)
             highest, channels = logits[:, 0].cpu().max(0)
             labels = torch.tensor(output.object_ids)[channels] * (highest > 0)
             save(Image.fromarray(labels.byte().numpy()), folder / f"masks/{NAME}/{output.frame_idx:05}.png")
 
     with torch.nn.modules.module.register_module_forward_hook(save_masks):
-        streamed = runpy.run_path(str(ROOT / "examples/sam2_validation.py"))["main"](folder / "DAVIS", NAME)
+        streamed = example["main"](folder / "DAVIS", NAME)
     done = run_cli("eval", "DAVIS", "masks", "--protocol", "davis2017", "--json", "-", cwd=folder)
     saved = vosmeter.Result.from_json(done.stdout)
     assert streamed.objects == saved.objects and streamed.j_and_f > 0.8
