@@ -1,6 +1,7 @@
 """Tokens, TLS, and what a server off loopback allows."""
 
 import os
+import threading
 from types import SimpleNamespace
 
 import grpc
@@ -16,7 +17,11 @@ from tests.support.servers import eventually, free_address, in_process
 from vosmeter._transport import replicas
 from vosmeter._transport.targets import is_local
 from vosmeter_common.tokens import Caller, Role, add_token, read_tokens
+from vosmeter_common.wire.v1.runs_pb2 import ListRunsRequest
+from vosmeter_common.wire.v1.runs_pb2_grpc import RunServiceStub
+from vosmeter_server.hosting.runs import Runs
 from vosmeter_server.service.access import Access
+from vosmeter_server.service.backend import Backend
 from vosmeter_server.service.settings import load_settings
 
 
@@ -124,6 +129,28 @@ def test_a_token_goes_to_another_machine_in_the_clear_only_if_asked(tokens, monk
             assert score(client) == 1
         with vosmeter.connect(address) as client, pytest.raises(vosmeter.AuthenticationError):
             client.datasets()
+
+
+def test_one_teams_calls_do_not_all_come_before_anothers(tokens, monkeypatch):
+    arrived, served, is_store_back = [], [], threading.Event()
+
+    def page(_, caller, *__):
+        is_store_back.wait(30)
+        served.append(caller.team)
+        return []
+
+    caller_of = Backend.caller
+    monkeypatch.setattr(Backend, "caller", lambda *given: arrived.append(1) or caller_of(*given))
+    monkeypatch.setattr(Runs, "page", page)
+    with in_process(tokens=tokens["path"]) as address, grpc.insecure_channel(address) as channel:
+        list_runs, calls = RunServiceStub(channel).ListRuns.future, []
+        for team, count in ("red", 100), ("blue", 1):
+            metadata = [("authorization", f"Bearer {tokens[team]}")]
+            calls.extend(list_runs(ListRunsRequest(), metadata=metadata) for _ in range(count))
+            eventually(lambda: len(arrived) == len(calls))
+        is_store_back.set()
+        assert [each.exception() for each in calls] == [None] * 101
+    assert served.index("blue") < 50
 
 
 def test_a_call_to_this_machine_takes_no_proxy(server):

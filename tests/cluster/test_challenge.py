@@ -122,7 +122,11 @@ def test_a_whole_challenge(stores, tokens, tmp_path):
     before, after = official(TRUTH, GOOD), official(CORRECTED, GOOD)
     with Challenge(tmp_path, stores[0], tokens) as challenge:
         red, blue, staff = challenge.host(TRUTH, opens=1)
-        for call in (lambda: red.run("early", dataset="test"), lambda: red.prompts("test", "clip-00")):
+        for call in (
+            lambda: red.run("early", dataset="test"),
+            lambda: red.manifest("test"),
+            lambda: red.prompts("test", "clip-00"),
+        ):
             with pytest.raises(vosmeter.PermissionDeniedError, match="opens at"):
                 call()
         assert list(staff.prompts("test", "clip-00")) == [0]

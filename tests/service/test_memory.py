@@ -8,8 +8,8 @@ import grpc
 import pytest
 
 import vosmeter
-from tests.support.servers import Server
-from tests.support.streams import config, converse, finish, frame, raw, square
+from tests.support.servers import Server, in_process
+from tests.support.streams import config, converse, finish, frame, raw, scored, square
 from vosmeter_server.service import memory
 from vosmeter_server.service.memory import Holding, MemoryBudget
 from vosmeter_server.service.settings import load_settings
@@ -106,6 +106,35 @@ async def test_a_team_that_fills_the_budget_gives_way_to_another(monkeypatch):
 
 
 @in_a_loop
+async def test_a_team_that_keeps_opening_streams_does_not_get_ahead_of_another():
+    streams = Streams()
+    greedy = [streams.open("red", batch=None) for _ in range(20)]
+    for each in greedy[:10]:
+        await streams.reading(each)
+    other = await streams.reading(streams.open("blue", batch=None))
+    for each in greedy[10:]:
+        await streams.reading(each)
+    assert not other.done()
+    streams.budget.close(greedy[0])
+    streams.budget.close(greedy[1])
+    await settled()
+    assert other.done()
+
+
+def test_the_sdk_starts_a_stream_while_large_ones_fill_the_budget(monkeypatch):
+    def nearly_full(nbytes):
+        budget = MemoryBudget(nbytes)
+        budget.open(Holding("red", ended.append, kept=nbytes))
+        return budget
+
+    ended = []
+    monkeypatch.setattr("vosmeter_server.service.server.MemoryBudget", nearly_full)
+    with in_process() as address, vosmeter.connect(address) as client:
+        assert scored(client, [(square(), square())] * 3).j.mean == 1
+    assert ended == []
+
+
+@in_a_loop
 async def test_a_batch_far_larger_than_expected_is_refused_when_there_is_no_room():
     streams = Streams()
     for _ in range(7):
@@ -130,8 +159,8 @@ def test_a_small_server_slows_large_streams_and_scores_them_all():
 
 def test_the_cache_is_part_of_the_memory():
     def mib(**flags):
-        settings = load_settings(**flags)
-        return settings.cache_bytes // MIB, settings.stream_bytes(settings.cache_bytes) // MIB
+        settings = load_settings(dataset=("val=truth",), **flags)
+        return settings.cache_bytes // MIB, settings.stream_bytes // MIB
 
     assert mib() == mib(memory_mib=1536) == (512, 384)
     assert (mib(cache_mib=4096), mib(memory_mib=600)) == ((4096, 384), (88, 128))

@@ -31,34 +31,42 @@ class Calls:
         self._transport = transport
 
     def datasets(self) -> list[DatasetInfo]:
+        """The data sets that the server hosts."""
         return [load_dataset(each) for each in self._call("ListDatasets").datasets]
 
     def protocol_of_dataset(self, dataset: str) -> str:
+        """The name of a hosted data set's protocol."""
         # The list is far shorter than a manifest, which is left to say what is not found.
         listed = {each.name: each for each in self.datasets()}
         return (listed.get(dataset) or self.manifest(dataset).dataset).protocol
 
     def bound_run(self, run: RunBinding) -> RunInfo:
+        """The run that a stream adds to."""
         return load_run(self._call("GetRun", run={"id": run.run_id, "store_id": run.store_id}).run)
 
     def manifest(self, dataset: str) -> Manifest:
+        """What a prediction must cover."""
         pages = list(self._pages("GetManifest", dataset=dataset))
         sequences = {each.name: load_sequence(each) for page in pages for each in page.sequences}
         return Manifest(load_dataset(pages[0].dataset), sequences)
 
     def prompts(self, dataset: str, sequence: str) -> Prompts:
+        """A sequence's public prompts, by frame and id."""
         return load_prompts(self._call("GetPrompts", dataset=dataset, sequence=sequence))
 
     def runs(self, dataset: str | None) -> list[RunInfo]:
+        """The team's runs or, for an organiser, everyone's."""
         pages = self._pages("ListRuns", dataset=dataset, store_id=self._store_id())
         return [load_run(each) for page in pages for each in page.runs]
 
     def leaderboard(self, dataset: str, limit: int, best: bool, stale: bool) -> list[RunInfo]:
+        """The runs that have a summary, best first."""
         asked = {"dataset": dataset, "limit": limit, "best_of_team": best, "store_id": self._store_id()}
         board = self._call("GetLeaderboard", **asked)
         return [load_run(each) for each in (*board.runs, *(board.stale_runs if stale else ()))]
 
     def refund(self, name: str, team: str) -> None:
+        """Give a team back the release that it spent on a run."""
         self._call("RefundRelease", team=team, name=name, store_id=self._store_id())
 
     def run(
@@ -69,6 +77,7 @@ class Calls:
         conversions: Iterable[str],
         team: str | None,
     ) -> RunInfo:
+        """The run of this name, which is created if a data set is given."""
         if (dataset is None and (measures or conversions)) or (dataset is not None and team is not None):
             raise refusal(Reason.BAD_OPTION, "measures= and conversions= go with dataset=, and team= without")
         named = {"name": name, "store_id": self._store_id()}
@@ -80,12 +89,14 @@ class Calls:
         )
 
     def status(self, run: RunInfo) -> RunStatus:
+        """The run as it is now, with the sequences that it lacks."""
         answer = self._call("GetRun", run=_reference(run))
         left = answer.releases_left if answer.HasField("releases_left") else None
         missing, kept_first, conversions = map(tuple, (answer.missing, answer.kept_first, answer.conversions))
         return RunStatus(load_run(answer.run), missing, kept_first, conversions, left)
 
     def todo(self, run: RunInfo, rank: int, world_size: int, resume: bool) -> list[str]:
+        """This rank's share of the sequences."""
         share = self.manifest(run.dataset).share(rank, world_size)
         return sorted(set(share).intersection(self.status(run).missing)) if resume else share
 
@@ -119,6 +130,7 @@ class Calls:
             yield answer.scored_count, answer.run.stored_count
 
     def result(self, run: RunInfo) -> Result:
+        """A complete run's result, in as much detail as the caller may see."""
         answer = self._complete(run)
         run = load_run(answer.run)
         provenance = Provenance(
@@ -143,6 +155,7 @@ class Calls:
         return Result(run.protocol, run.summary, provenance=provenance)
 
     def delete(self, run: RunInfo) -> None:
+        """Remove the run. No quota is given back."""
         self._call("DeleteRun", run=_reference(run))
 
     def _complete(self, run: RunInfo) -> Any:

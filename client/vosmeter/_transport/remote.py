@@ -35,8 +35,6 @@ from vosmeter_common.wire.v1 import scorer_pb2
 _METHOD = "/vosmeter.v1.ScorerService/ScoreSequence"
 _ROLL_CALL_SECONDS = 5
 Request = scorer_pb2.ScoreSequenceRequest
-# Until a stream's first batch has come, a server keeps room for the largest that there can be.
-_EMPTY_BATCH = Request(batch={}).SerializeToString()
 
 
 class RemoteTransport:
@@ -46,9 +44,11 @@ class RemoteTransport:
         self.replicas = Replicas(connection)
 
     def open(self, config: SequenceConfig, listener: Listener) -> "RemoteLine":
+        """The line of a new sequence, which begins at the next replica."""
         return RemoteLine(self.replicas, config, listener)
 
     def call(self, stub: type[Any], method: str, request: Any) -> Any:
+        """A call's answer, from the first replica that gives one."""
         attempts = self.replicas.attempts()
         while True:
             try:
@@ -57,6 +57,7 @@ class RemoteTransport:
                 attempts.failed(error)
 
     def call_each(self, stub: type[Any], method: str, request: Any) -> list[Any]:
+        """The answers of the replicas that are up."""
         answers = []
         for replica in self.replicas.all:
             with contextlib.suppress(UnavailableError, DeadlineError):
@@ -93,6 +94,7 @@ class RemoteTransport:
         return answer
 
     def close(self) -> None:
+        """Close the channels."""
         self.replicas.close()
 
 
@@ -101,7 +103,9 @@ class RemoteLine:
 
     def __init__(self, replicas: Replicas, config: SequenceConfig, listener: Listener) -> None:
         self._replicas, self._listener, self._name = replicas, listener, config.name
-        self._config = Request(config=dump_config(config)).SerializeToString()
+        opening = Request(config=dump_config(config))
+        opening.config.small_batches = True
+        self._config = opening.SerializeToString()
         self._attempts = replicas.attempts()
         self._changed = threading.Condition()
         self._spool = Spool(config.name)
@@ -114,6 +118,7 @@ class RemoteLine:
         threading.Thread(target=self._run, name="vosmeter-stream", daemon=True).start()
 
     def put(self, frames: Sequence[Frame]) -> None:
+        """Keep frames, and have them sent."""
         # Encoded on the caller's thread: gRPC would lose an exception inside its request iterator.
         parts = list(encoded(frames, self._name))
         with self._changed:
@@ -123,12 +128,14 @@ class RemoteLine:
             self._changed.notify_all()
 
     def finish(self) -> None:
+        """Have the finish sent after the last frame."""
         with self._changed:
             self._start_clock()
             self._is_finishing = True
             self._changed.notify_all()
 
     def cancel(self) -> None:
+        """Hang up, and try no further."""
         with self._changed:
             self._attempts.given_up.set()
             self._spool.close()
@@ -138,6 +145,7 @@ class RemoteLine:
             call.cancel()
 
     def check_deadline(self) -> float:
+        """The seconds until the server counts as silent. If it does, try another or give up."""
         timeout = self._replicas.connection.timeout
         if (left := self._last_sign_of_life + timeout - time.monotonic()) > 0:
             return left
@@ -243,7 +251,6 @@ class RemoteLine:
 
     def _requests(self, attempt: int) -> Iterator[bytes]:
         yield self._config
-        yield _EMPTY_BATCH
         sent = 0
         while True:
             with self._changed:

@@ -53,11 +53,13 @@ class SharedWorkers(Workers):
         threading.Thread(target=self._end_long_turns, name="vosmeter-turns", daemon=True).start()
 
     def schedule(self, work: Callable[[], object], share: Share) -> None:
+        """Queue a stream's task behind its team's others."""
         with self._changed:
             self._queue(_Task(work, share))
             self._start(self._give_turns())
 
     def wait_for_turn(self) -> None:
+        """Pause the calling task if it has lost its worker, until it gets one again."""
         task: _Task = self._own.task
         if not task.has_turn.is_set():
             with self._changed:
@@ -66,6 +68,7 @@ class SharedWorkers(Workers):
             task.has_turn.wait()
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        """Begin no more tasks, and end the threads."""
         with self._changed:
             self._is_shut_down = True
             self._changed.notify()

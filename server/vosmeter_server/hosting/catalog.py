@@ -57,10 +57,12 @@ class HostedDataset:
 
     @property
     def name(self) -> str:
+        """The name under which it is hosted."""
         return self.terms.dataset
 
     @property
     def quota(self) -> Quota | None:
+        """Each team's releases, or None on a visible data set."""
         hours = self.spec.quota_hours
         return Quota(self.spec.quota, hours and hours * 3600) if self.spec.hidden else None
 
@@ -122,8 +124,7 @@ class HostedDataset:
 class Catalog:
     """The data sets that a server hosts, by name."""
 
-    def __init__(self, datasets: Sequence[HostedDataset], cached_bytes: int) -> None:
-        self.cached_bytes = cached_bytes
+    def __init__(self, datasets: Sequence[HostedDataset]) -> None:
         self.datasets = {each.name: each for each in sorted(datasets, key=lambda each: each.name)}
 
     def named(self, name: str) -> HostedDataset:

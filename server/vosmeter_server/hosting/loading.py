@@ -25,8 +25,7 @@ MAX_SEQUENCES = 50_000
 def load_catalog(specs: Mapping[str, DatasetSpec], cache_bytes: int, workers: Workers) -> Catalog:
     """The data sets, with every mask checked. Up to `cache_bytes` of them stay decoded."""
     budget = Budget(cache_bytes)
-    datasets = [_dataset(name, spec, budget, workers) for name, spec in specs.items()]
-    return Catalog(datasets, cache_bytes - budget.left)
+    return Catalog([_dataset(name, spec, budget, workers) for name, spec in specs.items()])
 
 
 def _dataset(name: str, spec: DatasetSpec, budget: Budget, workers: Workers) -> HostedDataset:
@@ -72,7 +71,7 @@ def _scoring_digest(spec: DatasetSpec, sequences: Mapping[str, HostedSequence]) 
     }
     groups = {name: each.groups for name, each in sequences.items() if each.groups}
     return hashlib.sha256(
-        json.dumps([measures, rules, *filter(None, [groups])], sort_keys=True).encode()
+        json.dumps([measures, rules, *filter(None, [groups, spec.void])], sort_keys=True).encode()
     ).hexdigest()
 
 

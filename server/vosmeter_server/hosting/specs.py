@@ -46,10 +46,12 @@ class DatasetSpec(BaseModel):
 
     @property
     def public_prompts(self) -> Prompts:
+        """Which masks clients may fetch."""
         return self.prompts or ("none" if self.hidden else "first-appearance")
 
     @property
     def all_ids_public(self) -> bool:
+        """Whether the manifest also names the objects that have no public prompt."""
         return self.ids == "all" if self.ids else not self.hidden
 
     @field_validator("measures", mode="before")

@@ -2,6 +2,7 @@
 
 import asyncio
 import functools
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import ParamSpec, TypeVar
@@ -28,6 +29,9 @@ class Backend:
         self.access, self.catalog, self.runs, self.releases = access, runs.catalog, runs, Releases(runs)
         # Apart from the workers, so that a store that hangs stops no scoring.
         self._threads = ThreadPoolExecutor(_STORE_THREADS, thread_name_prefix="vosmeter-store")
+        self._calls_of_team: dict[str, asyncio.Semaphore] = defaultdict(
+            lambda: asyncio.Semaphore(_STORE_THREADS)
+        )
 
     def caller(self, context: Context) -> Caller:
         """Who makes a call about hosted data or runs."""
@@ -37,6 +41,13 @@ class Backend:
         """What `work` returns, called on one of the store's threads."""
         call = functools.partial(work, *arguments, **keywords)
         return await asyncio.get_running_loop().run_in_executor(self._threads, call)
+
+    async def in_turn(
+        self, caller: Caller, work: Callable[P, T], *arguments: P.args, **keywords: P.kwargs
+    ) -> T:
+        """What `blocking` returns. However many calls a team makes, only a few wait before another team's."""
+        async with self._calls_of_team[caller.team]:
+            return await self.blocking(work, *arguments, **keywords)
 
     def close(self) -> None:
         """Wait for the calls to the store that have begun, and close it."""

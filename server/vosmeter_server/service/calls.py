@@ -35,6 +35,7 @@ class CallInterceptor(grpc.aio.ServerInterceptor):
         continuation: Callable[[grpc.HandlerCallDetails], Awaitable[Any]],
         details: grpc.HandlerCallDetails,
     ) -> Any:
+        """The method's handler, wrapped if it is one of vosmeter's own."""
         handler = await continuation(details)
         if handler is None or not details.method.startswith("/vosmeter."):
             return handler

@@ -20,21 +20,27 @@ class Datasets:
         self._backend = backend
 
     async def ListDatasets(self, _: pb.ListDatasetsRequest, context: Context) -> pb.ListDatasetsResponse:
+        """The hosted data sets."""
         self._backend.caller(context)
         return pb.ListDatasetsResponse(datasets=map(_dataset, self._backend.catalog.datasets.values()))
 
     async def GetManifest(self, request: pb.GetManifestRequest, context: Context) -> pb.GetManifestResponse:
-        self._backend.caller(context)
-        dataset, after = self._backend.catalog.named(request.dataset), request.page_token
-        following = (each for name, each in dataset.sequences.items() if name > after)
+        """A page of a data set's sequences, which hold prompts too: the expressions."""
+        dataset = self._opened(request.dataset, context)
+        following = (each for name, each in dataset.sequences.items() if name > request.page_token)
         page, is_full = page_of(_manifest(each, dataset.terms.hidden) for each in following)
         token = page[-1].name if is_full else ""
         return pb.GetManifestResponse(dataset=_dataset(dataset), sequences=page, next_page_token=token)
 
     async def GetPrompts(self, request: pb.GetPromptsRequest, context: Context) -> pb.GetPromptsResponse:
-        caller, dataset = self._backend.caller(context), self._backend.catalog.named(request.dataset)
-        dataset.check_open(caller, even_after_closing=True)
+        """One sequence's public prompts."""
+        dataset = self._opened(request.dataset, context)
         return pb.GetPromptsResponse(prompts=_prompts(dataset.sequence(request.sequence)))
+
+    def _opened(self, name: str, context: Context) -> HostedDataset:
+        caller, dataset = self._backend.caller(context), self._backend.catalog.named(name)
+        dataset.check_open(caller, even_after_closing=True)
+        return dataset
 
 
 def _dataset(dataset: HostedDataset) -> pb.Dataset:

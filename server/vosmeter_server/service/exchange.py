@@ -39,24 +39,28 @@ class Capacity:
 class Exchange:
     """Reads one stream's requests as fast as the workers and the memory allow, and gives its answers."""
 
-    def __init__(self, evaluator: SequenceEvaluator, capacity: Capacity, team: str | None) -> None:
+    def __init__(
+        self, evaluator: SequenceEvaluator, capacity: Capacity, team: str | None, *, small_batches: bool
+    ) -> None:
         self._name = evaluator.config.name
         self._evaluator, self._capacity, self._memory = evaluator, capacity, capacity.memory
         self._loop = asyncio.get_running_loop()
         self._pipeline = Pipeline(evaluator, capacity.workers, self, team)
         self._events: asyncio.Queue[TimedAnswers | Ending | BaseException] = asyncio.Queue()
-        self._holding = Holding(team, self._events.put_nowait, kept=evaluator.nbytes)
+        self._holding = Holding(
+            team, self._events.put_nowait, kept=evaluator.nbytes, largest_batch=0 if small_batches else None
+        )
         self._has_room = asyncio.Event()
         self._unanswered: deque[int] = deque()
         self._is_finishing = False
 
     def on_answers(self, answers: Answers) -> None:
-        """Called by a worker."""
+        """Pass a worker's answers to the event loop."""
         assert isinstance(answers, TimedAnswers)
         self._loop.call_soon_threadsafe(self._events.put_nowait, answers)
 
     def on_end(self, ending: Ending) -> None:
-        """Called by a worker."""
+        """Pass a worker's result or error to the event loop."""
         self._loop.call_soon_threadsafe(self._events.put_nowait, ending)
 
     async def run(self, requests: Requests) -> AsyncGenerator[TimedAnswers | SequenceResult, None]:

@@ -43,9 +43,11 @@ class MaskKeeper(SequenceEvaluator):
 
     @property
     def nbytes(self) -> int:
+        """About how much memory it holds, with the frames that it keeps."""
         return super().nbytes + self._kept_bytes
 
     def measure(self, jobs: Iterable[FrameJob]) -> Costs:
+        """Check frames, and compress them. Gives the time that the checks took."""
         costs = super().measure(jobs := list(jobs))
         for job in jobs:
             if job.prediction is not None and not job.is_repeat:
@@ -54,6 +56,7 @@ class MaskKeeper(SequenceEvaluator):
         return costs
 
     def commit(self, job: FrameJob) -> FrameScores | None:
+        """Record a checked frame, unless the sequence's masks have grown too large."""
         if job.prediction is not None and not job.is_repeat:
             self._kept_bytes += len(self._frames[job.frame.number][0])
         if self._kept_bytes > MAX_KEPT_BYTES:

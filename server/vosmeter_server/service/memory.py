@@ -34,11 +34,13 @@ class Holding:
     reserved: int = 0
     """For the batch that is being read."""
     largest_batch: int | None = None
+    """None before the first, unless the sender says that its batches are small."""
     heard_at: float = field(default_factory=time.monotonic)
     """When it last sent, was answered, or was allowed to send."""
 
     @property
     def total(self) -> int:
+        """All that it holds."""
         return self.queued + self.kept + self.reserved
 
     @property
@@ -56,6 +58,7 @@ class MemoryBudget:
 
     def __init__(self, nbytes: int) -> None:
         self.limit, self.used = nbytes, 0
+        self._of_team: Counter[str | None] = Counter()
         self._holdings: dict[Holding, None] = {}
         self._waiting: dict[Holding, asyncio.Future[None]] = {}
         self._past_budget: Holding | None = None
@@ -63,7 +66,7 @@ class MemoryBudget:
     def open(self, holding: Holding) -> None:
         """Count a new stream."""
         self._holdings[holding] = None
-        self.used += holding.total
+        self._count(holding, holding.total)
 
     def close(self, holding: Holding) -> None:
         """Forget a stream that has ended."""
@@ -71,7 +74,7 @@ class MemoryBudget:
         self._waiting.pop(holding, None)
         if self._past_budget is holding:
             self._past_budget = None
-        self.used -= holding.total
+        self._count(holding, -holding.total)
         self._admit_waiting()
 
     def is_waiting(self, holding: Holding) -> bool:
@@ -82,8 +85,6 @@ class MemoryBudget:
         """Wait until the stream's next batch may be read."""
         if self._past_budget is holding:
             self._past_budget = None
-        if self._admit(holding):
-            return
         admitted = asyncio.get_running_loop().create_future()
         # The newest first: older streams without a batch are more likely to be idle.
         is_new = holding.largest_batch is None
@@ -112,36 +113,41 @@ class MemoryBudget:
         self._change(holding, holding.queued - nbytes, kept, holding.reserved)
 
     def _change(self, holding: Holding, queued: int, kept: int, reserved: int) -> None:
-        self.used += queued + kept + reserved - holding.total
+        self._count(holding, queued + kept + reserved - holding.total)
         holding.queued, holding.kept, holding.reserved = queued, kept, reserved
         self._admit_waiting()
 
-    def _admit_waiting(self) -> None:
-        for holding in list(self._waiting):
-            if self._admit(holding):
-                self._waiting.pop(holding).set_result(None)
+    def _count(self, holding: Holding, nbytes: int) -> None:
+        self.used += nbytes
+        self._of_team[holding.team] += nbytes
 
-    def _admit(self, holding: Holding) -> bool:
-        if not (4 * (self.used + holding.expected) <= 3 * self.limit or self._fits_among_small(holding)):
-            if self._past_budget or holding.queued or holding is not self._keeping_most():
-                return False
-            self._past_budget = holding
+    def _admit_waiting(self) -> None:
+        """Those that fit, beginning with the teams that hold least; then one past the budget."""
+        small_bytes, left = None, []
+        for holding in sorted(self._waiting, key=lambda each: self._of_team[each.team]):
+            fits = 4 * (self.used + holding.expected) <= 3 * self.limit
+            if not fits and holding.total + holding.expected <= _SMALL_BYTES:
+                if small_bytes is None:
+                    small_bytes = sum(each.total for each in self._holdings if each.total <= _SMALL_BYTES)
+                fits = 4 * (small_bytes + holding.expected) <= self.limit
+                small_bytes += holding.expected * fits
+            if fits:
+                self._admit(holding)
+            else:
+                left.append(holding)
+        if left and not self._past_budget:
+            most = max(self._holdings, key=lambda each: each.kept)
+            chosen = most if most.kept > _SMALL_BYTES else left[0]
+            if chosen in self._waiting and not chosen.queued:
+                self._past_budget = chosen
+                self._admit(chosen)
+
+    def _admit(self, holding: Holding) -> None:
         holding.reserved, holding.heard_at = holding.expected, time.monotonic()
-        self.used += holding.reserved
+        self._count(holding, holding.reserved)
+        self._waiting.pop(holding).set_result(None)
         if holding.largest_batch is None:
             asyncio.get_running_loop().call_later(_FIRST_BATCH_SECONDS, self._lapse, holding)
-        return True
-
-    def _fits_among_small(self, holding: Holding) -> bool:
-        if holding.total + holding.expected > _SMALL_BYTES:
-            return False
-        small = sum(total for each in self._holdings if (total := each.total) <= _SMALL_BYTES)
-        return 4 * (small + holding.expected) <= self.limit
-
-    def _keeping_most(self) -> Holding | None:
-        """Among streams that keep little, the one that has waited longest."""
-        most = max(self._holdings, key=lambda each: each.kept)
-        return most if most.kept > _SMALL_BYTES else next(iter(self._waiting), None)
 
     def _lapse(self, holding: Holding) -> None:
         if holding.largest_batch is None and holding in self._holdings:
@@ -151,10 +157,7 @@ class MemoryBudget:
 
     def _make_room(self, waiting: Holding) -> None:
         """End the largest stream that is silent, or whose team holds more than this one's."""
-        of_team: Counter[str | None] = Counter()
-        for each in self._holdings:
-            of_team[each.team] += each.total
-        silent_since = time.monotonic() - _PATIENCE_SECONDS
+        of_team, silent_since = self._of_team, time.monotonic() - _PATIENCE_SECONDS
         candidates = [
             each
             for each in self._holdings

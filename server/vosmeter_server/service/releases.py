@@ -126,9 +126,8 @@ class KeptRunScorer:
         requests = self._replayed(plan, name)
         asked = replace(load_config((await anext(requests)).config), live_scores=False, list_problems=False)
         evaluator = SequenceEvaluator(plan.dataset.config_for(asked), plan.dataset.sequence(name).truth)
-        async with contextlib.aclosing(
-            Exchange(evaluator, self._capacity, plan.run.team).run(requests)
-        ) as events:
+        exchange = Exchange(evaluator, self._capacity, plan.run.team, small_batches=True)
+        async with contextlib.aclosing(exchange.run(requests)) as events:
             async for event in events:
                 if isinstance(event, SequenceResult):
                     store = backend.runs.store.releases
@@ -143,7 +142,6 @@ class KeptRunScorer:
             messages = await backend.blocking(backend.runs.store.kept_messages, plan.run.id, name, part)
             if part == 0:
                 yield next(unpacked([messages.pop(0)]))
-                yield ScoreSequenceRequest(batch={})  # which says that the batches are small
             frame_count += len(messages)
             requests = unpacked(messages)
             while (request := await backend.blocking(_following, requests)) is not None:

@@ -34,8 +34,8 @@ def _rpc(
     """Makes a call of a method that runs whole on one of the store's threads."""
 
     async def handle(service: "RunService", request: Request, context: Context) -> Response:
-        backend = service.backend
-        return await backend.blocking(method, service, backend.caller(context), request)
+        caller = service.backend.caller(context)
+        return await service.backend.in_turn(caller, method, service, caller, request)
 
     return handle
 
@@ -44,19 +44,17 @@ class RunService:
     """The calls about runs and leaderboards. runs.proto documents each."""
 
     def __init__(self, backend: Backend, scorer: KeptRunScorer) -> None:
-        self.backend, self._runs, self._releases, self._scorer = (
-            backend,
-            backend.runs,
-            backend.releases,
-            scorer,
-        )
+        self.backend, self._scorer = backend, scorer
+        self._runs, self._releases = backend.runs, backend.releases
 
     @_rpc
     def GetStore(self, caller: Caller, request: pb.GetStoreRequest) -> pb.GetStoreResponse:
+        """The store's id."""
         return pb.GetStoreResponse(store_id=self._runs.store.id())
 
     @_rpc
     def OpenRun(self, caller: Caller, request: pb.OpenRunRequest) -> pb.OpenRunResponse:
+        """The caller's run of this name, which is created if need be."""
         self._runs.check_store(_optional(request, "store_id"))
         measures = load_measure_names(request.measures)
         run = self._runs.open(caller, request.name, request.dataset, measures, request.conversions)
@@ -64,6 +62,7 @@ class RunService:
 
     @_rpc
     def GetRun(self, caller: Caller, request: pb.GetRunRequest) -> pb.GetRunResponse:
+        """A run, with what it lacks and what the caller may do with it."""
         progress = self._runs.progress(self._find(caller, request.run))
         run = progress.run
         dataset = self.backend.catalog.with_terms(run.terms)
@@ -80,8 +79,9 @@ class RunService:
         )
 
     async def ReleaseRun(self, request: pb.ReleaseRunRequest, context: Context) -> pb.ReleaseRunResponse:
-        caller, blocking, seconds = self.backend.caller(context), self.backend.blocking, _wait(request)
-        run = await blocking(lambda: self._releases.release(caller, self._find(caller, request.run)))
+        """The run, charged for and, if the wait allows, with its summary."""
+        caller, in_turn, seconds = self.backend.caller(context), self.backend.in_turn, _wait(request)
+        run = await in_turn(caller, lambda: self._releases.release(caller, self._find(caller, request.run)))
         is_done = True
         # An organiser's job that began before the release may end without a summary.
         while run.awaits_score and is_done:
@@ -90,25 +90,29 @@ class RunService:
                 is_done = await self._scorer.score(run.id, seconds)
             except VosmeterError as refused:
                 error = refused
-            run = await blocking(self._runs.store.get, run.id)
+            run = await in_turn(caller, self._runs.store.get, run.id)
             if error and run.awaits_score and not isinstance(error, MASK_ERRORS):
                 raise error
         if run.failure:
             raise error_of([run.failure])
-        scored_count = await blocking(self._releases.scored_count, run) if run.awaits_score else 0
+        scored_count = await in_turn(caller, self._releases.scored_count, run) if run.awaits_score else 0
         return pb.ReleaseRunResponse(run=self._run(run), scored_count=scored_count)
 
     async def ScoreRun(self, request: pb.ScoreRunRequest, context: Context) -> pb.ScoreRunResponse:
-        caller, blocking, seconds = self.backend.caller(context), self.backend.blocking, _wait(request)
+        """How far an organiser's scoring of the run has come."""
+        caller, in_turn, seconds = self.backend.caller(context), self.backend.in_turn, _wait(request)
         check_organiser(caller, "scores a run without releasing it")
-        run = await blocking(self._find, caller, request.run)
+        run = await in_turn(caller, self._find, caller, request.run)
         is_done = await self._scorer.score(run.id, seconds, rescore=request.rescore)
-        run = await blocking(self._runs.store.get, run.id)
-        scored_count = run.stored_count if is_done else await blocking(self._releases.scored_count, run)
+        run = await in_turn(caller, self._runs.store.get, run.id)
+        scored_count = (
+            run.stored_count if is_done else await in_turn(caller, self._releases.scored_count, run)
+        )
         return pb.ScoreRunResponse(run=self._run(run), done=is_done, scored_count=scored_count)
 
     @_rpc
     def RefundRelease(self, caller: Caller, request: pb.RefundReleaseRequest) -> pb.RefundReleaseResponse:
+        """Give a team back one release."""
         self._runs.check_store(_optional(request, "store_id"))
         self._releases.refund(caller, request.team, request.name)
         return pb.RefundReleaseResponse()
@@ -116,11 +120,12 @@ class RunService:
     async def ListRunSequences(
         self, request: pb.ListRunSequencesRequest, context: Context
     ) -> pb.ListRunSequencesResponse:
+        """A page of the run's results, one for each sequence."""
         caller = self.backend.caller(context)
-        run = await self.backend.blocking(self._find, caller, request.run)
+        run = await self.backend.in_turn(caller, self._find, caller, request.run)
         if run.terms.hidden and caller.is_organiser and not request.page_token:
             await self._scorer.score(run.id, None)
-        return await self.backend.blocking(self._sequences, caller, run, request)
+        return await self.backend.in_turn(caller, self._sequences, caller, run, request)
 
     def _sequences(
         self, caller: Caller, run: RunRecord, request: pb.ListRunSequencesRequest
@@ -143,6 +148,7 @@ class RunService:
 
     @_rpc
     def ListRuns(self, caller: Caller, request: pb.ListRunsRequest) -> pb.ListRunsResponse:
+        """A page of the runs that the caller may see."""
         self._runs.check_store(_optional(request, "store_id"))
         team, _, name = request.page_token.partition("/")
         page = self._runs.page(caller, _optional(request, "dataset"), (team, name), _RUNS_A_PAGE)
@@ -151,12 +157,14 @@ class RunService:
 
     @_rpc
     def DeleteRun(self, caller: Caller, request: pb.DeleteRunRequest) -> pb.DeleteRunResponse:
+        """Remove a run, if it is there."""
         with contextlib.suppress(NotFoundError):
             self._runs.delete(caller, self._find(caller, request.run))
         return pb.DeleteRunResponse()
 
     @_rpc
     def GetLeaderboard(self, caller: Caller, request: pb.GetLeaderboardRequest) -> pb.GetLeaderboardResponse:
+        """The ranked runs on a data set, and the stale ones."""
         self._runs.check_store(_optional(request, "store_id"))
         limit = request.limit if request.HasField("limit") else _LEADERS
         if not 1 <= limit <= _MOST_LEADERS:

@@ -36,14 +36,15 @@ class Scorer:
         self._open_streams: Counter[str | None] = Counter()
 
     async def ScoreSequence(self, requests: Requests, context: Context) -> AsyncGenerator[Response, None]:
+        """The answers to one sequence's frames, then its summary."""
         team = self._backend.access.team(context.invocation_metadata())
         with self._open_stream(team):
-            asked = await self._config(requests)
+            asked, small_batches = await self._config(requests)
             is_hosted = asked.run is not None or asked.dataset is not None
             caller = self._backend.caller(context) if is_hosted else None
             evaluator, run, is_hidden = await self._opened(asked, caller)
             batches = WholeBatches() if is_hidden else None
-            answers = Exchange(evaluator, self._capacity, team).run(
+            answers = Exchange(evaluator, self._capacity, team, small_batches=small_batches).run(
                 batches.paced(requests) if batches else requests
             )
             try:
@@ -77,7 +78,8 @@ class Scorer:
         finally:
             self._open_streams[team] -= 1
 
-    async def _config(self, requests: Requests) -> SequenceConfig:
+    async def _config(self, requests: Requests) -> tuple[SequenceConfig, bool]:
+        """The stream's config, and whether it says that its batches are small."""
         try:
             request = await asyncio.wait_for(anext(requests), self._capacity.idle_seconds)
         except StopAsyncIteration:
@@ -87,7 +89,7 @@ class Scorer:
         if request.WhichOneof("message") != "config":
             raise refusal(Reason.MESSAGE_ORDER, "the first message is not the config")
         check_score_count(sum(len(each.frames) for each in request.config.object_frames.values()))
-        return load_config(request.config)
+        return load_config(request.config), request.config.small_batches
 
     async def _opened(
         self, asked: SequenceConfig, caller: Caller | None
@@ -100,7 +102,7 @@ class Scorer:
             dataset = backend.catalog.named(asked.dataset or "")
             dataset.check_open(caller, even_after_closing=True)
         else:
-            run, dataset = await backend.blocking(backend.runs.bound, caller, asked.run)
+            run, dataset = await backend.in_turn(caller, backend.runs.bound, caller, asked.run)
             if asked.dataset not in (None, dataset.name):
                 cause = f"run {run.name!r} is on {dataset.name!r}"
                 raise refusal(Reason.CONFLICT, cause, sequence=asked.name)
@@ -123,7 +125,7 @@ class Scorer:
             sequence = evaluator.kept() if isinstance(evaluator, MaskKeeper) else result
             return self._backend.runs.put(caller, run, sequence, keep_first=keep_first)
 
-        if await self._backend.blocking(put):
+        if await self._backend.in_turn(caller, put):
             return result
         return replace(result, warnings=(*result.warnings, "the run keeps other masks, which came first"))
 

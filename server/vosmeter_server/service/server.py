@@ -77,7 +77,7 @@ async def running(settings: Settings) -> AsyncIterator[str]:
         calls = CallInterceptor(metrics, host.access, settings.idle_seconds)
         server = grpc.aio.server(interceptors=[calls], options=_options(settings))
         team_streams = settings.max_team_streams or (settings.max_streams + 1) // 2
-        memory = MemoryBudget(settings.stream_bytes(host.catalog.cached_bytes))
+        memory = MemoryBudget(settings.stream_bytes)
         metrics.watch_memory(lambda: memory.used, memory.limit)
         capacity = Capacity(
             workers, metrics, settings.idle_seconds, settings.max_streams, team_streams, memory

@@ -72,11 +72,13 @@ class Settings(BaseSettings):
             return _CACHE_MIB * 2**20
         return max(0, min(self.memory_mib // 3, self.memory_mib - _PROGRAM_MIB - _LEAST_SCORING_MIB)) * 2**20
 
-    def stream_bytes(self, cached_bytes: int) -> int:
+    @property
+    def stream_bytes(self) -> int:
         """What the streams may hold together. As much again is left for the frames being read and scored."""
         default = (_PROGRAM_MIB + _SCORING_MIB) * 2**20 + self.cache_bytes
         whole = self.memory_mib * 2**20 if self.memory_mib else default
-        return (whole - _PROGRAM_MIB * 2**20 - cached_bytes) // 2
+        # Not what the cache really holds, which would show hidden truth's size in the metrics.
+        return (whole - _PROGRAM_MIB * 2**20 - (self.cache_bytes if self.datasets else 0)) // 2
 
     @property
     def trusts_anyone(self) -> bool:
@@ -99,7 +101,7 @@ def load_settings(**flags: Any) -> Settings:
             raise refusal(Reason.BAD_OPTION, f"give each data set once, as NAME=PATH; {text!r} is not that")
         datasets[name] = DatasetSpec(path=Path(path))
     settings = _validated(values | {"datasets": datasets})
-    if 2 * settings.stream_bytes(settings.cache_bytes) < _LEAST_SCORING_MIB * 2**20:
+    if 2 * settings.stream_bytes < _LEAST_SCORING_MIB * 2**20:
         least = _PROGRAM_MIB + _LEAST_SCORING_MIB + (settings.cache_mib or 0)
         raise refusal(Reason.BAD_OPTION, f"the setting memory_mib: it must be {least} or more")
     if settings.datasets and not (settings.tokens or settings.trusts_anyone):

@@ -60,6 +60,7 @@ class RunRecord:
 
     @property
     def complete(self) -> bool:
+        """Whether every sequence is stored."""
         return self.stored_count == self.sequence_count
 
     @property

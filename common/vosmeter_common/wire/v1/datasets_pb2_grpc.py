@@ -54,6 +54,7 @@ class DatasetServiceServicer(object):
         """What a prediction must cover.
 
         NOT_FOUND: no such data set.
+        PERMISSION_DENIED with the reason "closed": the data set has not opened.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

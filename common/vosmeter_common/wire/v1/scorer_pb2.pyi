@@ -40,7 +40,7 @@ class ScoreSequenceResponse(_message.Message):
     def __init__(self, scores: _Optional[_Union[ScoreBatch, _Mapping]] = ..., summary: _Optional[_Union[Summary, _Mapping]] = ..., problems: _Optional[_Union[ProblemList, _Mapping]] = ...) -> None: ...
 
 class SequenceConfig(_message.Message):
-    __slots__ = ("name", "protocol", "measures", "frames", "tolerance", "objects", "object_frames", "labelled", "summary_only", "list_problems", "flicker", "dataset", "run", "video", "descriptions", "void_value", "meaning")
+    __slots__ = ("name", "protocol", "measures", "frames", "tolerance", "objects", "object_frames", "labelled", "summary_only", "list_problems", "flicker", "dataset", "run", "video", "descriptions", "void_value", "meaning", "small_batches")
     class ObjectFramesEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -72,6 +72,7 @@ class SequenceConfig(_message.Message):
     DESCRIPTIONS_FIELD_NUMBER: _ClassVar[int]
     VOID_VALUE_FIELD_NUMBER: _ClassVar[int]
     MEANING_FIELD_NUMBER: _ClassVar[int]
+    SMALL_BATCHES_FIELD_NUMBER: _ClassVar[int]
     name: str
     protocol: str
     measures: _containers.RepeatedScalarFieldContainer[Measure]
@@ -89,7 +90,8 @@ class SequenceConfig(_message.Message):
     descriptions: _containers.MessageMap[int, _results_pb2.ObjectDescription]
     void_value: int
     meaning: _results_pb2.PixelMeaning
-    def __init__(self, name: _Optional[str] = ..., protocol: _Optional[str] = ..., measures: _Optional[_Iterable[_Union[Measure, str]]] = ..., frames: _Optional[_Iterable[int]] = ..., tolerance: _Optional[float] = ..., objects: _Optional[_Iterable[int]] = ..., object_frames: _Optional[_Mapping[int, FrameNumbers]] = ..., labelled: bool = ..., summary_only: bool = ..., list_problems: bool = ..., flicker: _Optional[_Union[FlickerConfig, _Mapping]] = ..., dataset: _Optional[str] = ..., run: _Optional[_Union[RunBinding, _Mapping]] = ..., video: _Optional[str] = ..., descriptions: _Optional[_Mapping[int, _results_pb2.ObjectDescription]] = ..., void_value: _Optional[int] = ..., meaning: _Optional[_Union[_results_pb2.PixelMeaning, _Mapping]] = ...) -> None: ...
+    small_batches: bool
+    def __init__(self, name: _Optional[str] = ..., protocol: _Optional[str] = ..., measures: _Optional[_Iterable[_Union[Measure, str]]] = ..., frames: _Optional[_Iterable[int]] = ..., tolerance: _Optional[float] = ..., objects: _Optional[_Iterable[int]] = ..., object_frames: _Optional[_Mapping[int, FrameNumbers]] = ..., labelled: bool = ..., summary_only: bool = ..., list_problems: bool = ..., flicker: _Optional[_Union[FlickerConfig, _Mapping]] = ..., dataset: _Optional[str] = ..., run: _Optional[_Union[RunBinding, _Mapping]] = ..., video: _Optional[str] = ..., descriptions: _Optional[_Mapping[int, _results_pb2.ObjectDescription]] = ..., void_value: _Optional[int] = ..., meaning: _Optional[_Union[_results_pb2.PixelMeaning, _Mapping]] = ..., small_batches: bool = ...) -> None: ...
 
 class FrameNumbers(_message.Message):
     __slots__ = ("frames",)

@@ -21,6 +21,7 @@ WHERE summary IS NOT NULL OR (stored_count = sequence_count AND NOT hidden)
 
 
 def upgrade() -> None:
+    """Add the new tables and columns, and move each sequence's result to `results`."""
     op.add_column("runs", sa.Column("released", sa.Double))
     op.add_column("runs", sa.Column("failure", sa.JSON))
     op.add_column("runs", sa.Column("stored_bytes", sa.BigInteger, nullable=False, server_default="0"))
