@@ -125,6 +125,19 @@ def test_the_runs_page(expected, capsys):
     assert f"J&F {expected.j_and_f:.3f}" in capsys.readouterr().out
 
 
+def test_the_guide_to_a_challenge(tmp_path, expected):
+    page = "docs/guides/host-a-challenge.md"
+    (tmp_path / "DAVIS/Annotations/480p").rename("test-truth")
+    (tmp_path / "vosmeter.yaml").write_text(re.sub("tls_.*", "", code_of(page, "yaml")))
+    making_tokens, using, rest = code_of(page, "sh").partition("export ")
+    define = f'vosmeter() {{ {shlex.join(VOSMETER)} "$@"; }}\n'
+    output_of("bash", "-ec", define + making_tokens)
+    with Server("--config", "vosmeter.yaml") as server:
+        output_of("bash", "-ec", define + using + rest.replace("scorer:50051", server.address))
+    assert vosmeter.Result.load("first.json").objects == expected.objects
+    assert f"{expected.j_and_f:.3f}" in (tmp_path / "leaderboard.html").read_text("utf-8")
+
+
 def test_the_protocol_page_gives_each_reason_its_status_and_class():
     rows = re.findall(r"\| `([A-Z_]+)` \| (.*) \| `(\w+)` \|", (ROOT / "docs/grpc.md").read_text("utf-8"))
     listed = {each.strip("`"): (code, error) for code, reasons, error in rows for each in reasons.split(", ")}

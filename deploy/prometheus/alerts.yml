@@ -63,6 +63,15 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} holds {{ $value | humanizePercentage }} of its streams."
 
+      - alert: VosmeterMemoryFull
+        # Large streams wait from 75% on.
+        expr: vosmeter_held_bytes{job="vosmeter"} / vosmeter_max_held_bytes{job="vosmeter"} > 0.7
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.instance }} slows streams for lack of memory."
+
       - alert: VosmeterSaturated
         expr: >-
           sum(rate(vosmeter_stage_seconds_total{job="vosmeter", stage!="queue"}[5m]))

@@ -94,6 +94,20 @@ tests:
           - exp_labels: {severity: warning, job: vosmeter, instance: a}
             exp_annotations: {summary: a holds 90% of its streams.}
 
+  - name: one replica short of memory
+    interval: 1m
+    input_series:
+      - {series: 'vosmeter_held_bytes{job="vosmeter", instance="a"}', values: 75x20}
+      - {series: 'vosmeter_held_bytes{job="vosmeter", instance="b"}', values: 75x10 10x10}
+      - {series: 'vosmeter_max_held_bytes{job="vosmeter", instance="a"}', values: 100x20}
+      - {series: 'vosmeter_max_held_bytes{job="vosmeter", instance="b"}', values: 100x20}
+    alert_rule_test:
+      - eval_time: 16m
+        alertname: VosmeterMemoryFull
+        exp_alerts:
+          - exp_labels: {severity: warning, job: vosmeter, instance: a}
+            exp_annotations: {summary: a slows streams for lack of memory.}
+
   - name: busy workers, where time in the queue is not work
     interval: 1m
     input_series:

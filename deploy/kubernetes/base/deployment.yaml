@@ -52,6 +52,7 @@ spec:
             limits:
               # The number of workers follows this limit.
               cpu: "2"
+              # A third more than VOSMETER_MEMORY_MIB, which is 1536 by default.
               memory: 2Gi
           securityContext:
             allowPrivilegeEscalation: false

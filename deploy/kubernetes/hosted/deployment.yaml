@@ -10,6 +10,9 @@ spec:
           env:
             - name: VOSMETER_CONFIG
               value: /etc/vosmeter/config/vosmeter.yaml
+            # Three quarters of the limit below.
+            - name: VOSMETER_MEMORY_MIB
+              value: "2304"
             - name: VOSMETER_STORE
               valueFrom:
                 secretKeyRef:
