@@ -1,15 +1,18 @@
 """One `eval` of several predictions, as of a training's checkpoints."""
 
 import json
+import shutil
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from click.testing import CliRunner
 
 import vosmeter
+from tests.protocols.layouts import LAYOUTS
 from vosmeter import cli
 from vosmeter.clips import Clip
-from vosmeter.files import truth_cache
+from vosmeter.files import inputs, truth_cache
 from vosmeter_common.masks import decoding, png
 from vosmeter_common.results.wording import headline_text
 
@@ -59,6 +62,24 @@ def test_the_truth_is_decoded_once_as_far_as_there_is_room(alone, monkeypatch, r
         r.to_dict()["objects"] for r in alone.values()
     ]
     assert sum(each in true_files for each in decoded) == true_decodings
+
+
+@pytest.mark.parametrize("protocol", LAYOUTS)
+def test_a_benchmarks_files_are_opened_once(protocol, tmp_path, monkeypatch):
+    truth, prediction = LAYOUTS[protocol](tmp_path)
+    other = shutil.copytree(prediction, tmp_path / "other")
+    expected = [vosmeter.evaluate(truth, each, measures="J").to_dict() for each in (prediction, other)]
+    monkeypatch.setattr(inputs, "find_truths", finder := Mock(wraps=inputs.find_truths))
+    done = run("eval", *map(str, (truth, prediction, other)), "--measures", "J", "--json", "-")
+    assert json.loads(done.stdout) == expected and finder.call_count == 1
+
+
+def test_each_prediction_gets_the_truth_of_its_own_resolution(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, height in ("480p", 48), ("1080p", 108):
+        Clip("ant", 0, 4, height, 64).save(f"DAVIS/Annotations/{name}", f"at-{height}")
+    found = json.loads(run("eval", "DAVIS", "at-48", "at-108", "--json", "-").stdout)
+    assert found == [vosmeter.evaluate("DAVIS", each).to_dict() for each in ("at-48", "at-108")]
 
 
 def test_one_json_file_holds_the_list_which_the_table_takes(alone):

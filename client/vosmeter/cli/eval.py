@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from vosmeter.client import Client
     from vosmeter.files.conversions import Conversions
     from vosmeter.files.scoring import Evaluation
+    from vosmeter_common.datasets import Dataset, Truth
     from vosmeter_common.results import Result
 
 
@@ -83,22 +84,25 @@ def command(
             )
     output.check_outputs(names=names)
     checked_measures(measures)
-    results, cache = {}, TruthCache()
+
+    def open_both(prediction: str) -> tuple["Truth", "Dataset"]:
+        chosen, predicted = open_inputs(
+            truth, prediction, protocol=protocol, set_name=set_name, sequences=sequences
+        )
+        output.check_outputs(*chosen.json_paths, names=names)
+        if csv_folder:
+            check_exportable(chosen.protocol, checked_measures(measures))
+        return chosen, predicted
+
+    results, inputs_for = {}, TruthCache(open_both).inputs if are_several else open_both
     failures: dict[tuple[Problem, ...], list[str]] = {}
     for name, prediction in zip(names, predictions, strict=True):
         try:
-            chosen, predicted = open_inputs(
-                truth, prediction, protocol=protocol, set_name=set_name, sequences=sequences
-            )
-            output.check_outputs(*chosen.json_paths, names=names)
-            chosen = cache.shared(chosen) if are_several else chosen
-            if csv_folder:
-                check_exportable(chosen.protocol, checked_measures(measures))
+            inputs = inputs_for(prediction)
             with output.progress_bar(f"Scoring {printable(name)}" if are_several else "Scoring") as progress:
                 evaluation = score(
                     client,
-                    chosen,
-                    predicted,
+                    *inputs,
                     conversions,
                     measures=measures,
                     tolerance=tolerance,
@@ -109,7 +113,6 @@ def command(
             if not are_several:
                 raise
             failures.setdefault(error.problems, []).append(prediction)
-            cache = TruthCache()  # a truth may have taken a frame's size from this prediction
             continue
         results[name] = evaluation.result
         own_json = json_path if output.NAME in (json_path or "") or not are_several else None

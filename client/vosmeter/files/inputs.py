@@ -84,6 +84,12 @@ def open_inputs(
     return chosen, predicted
 
 
+def open_prediction(prediction: str, truth: Truth) -> Dataset:
+    """A further prediction's files, for a truth that is open already."""
+    given_protocol = None if truth.protocol_rule else truth.protocol
+    return only_dataset(_Prediction(prediction).roots(given_protocol, truth.units))
+
+
 class _Prediction:
     """A prediction as it was given, before its root is known."""
 

@@ -1,10 +1,14 @@
-"""One ground truth for several predictions: each of its masks is read and decoded once."""
+"""One ground truth for several predictions: it is opened once, and each mask is decoded once."""
 
-from collections.abc import Mapping
+import contextlib
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-from vosmeter_common.datasets import SequenceFiles, Truth
+from vosmeter.files.inputs import open_prediction
+from vosmeter_common.datasets import Dataset, SequenceFiles, Truth
 from vosmeter_common.datasets.masklets import Masklets
+from vosmeter_common.datasets.peek import Size, size_of
+from vosmeter_common.errors import VosmeterError
 from vosmeter_common.masks.encodings import CocoRle, LabelMap, Masks, Png
 
 _MOST_BYTES = 64 * 2**20  # of files; decoded, they take a few times as much
@@ -12,20 +16,38 @@ _FRAME_BYTES = 256  # so that many tiny files count for their objects in memory
 
 
 class TruthCache:
-    """Keeps the masks that are read first, since every prediction reads them in the same order."""
+    """Keeps the masks that are read first, since every prediction reads them in the same order.
 
-    def __init__(self) -> None:
+    A prediction's sequences and sizes choose the truth's set and resolution. So the truth is kept while
+    those stay the same, and otherwise `open_both` opens it anew beside the prediction.
+    """
+
+    def __init__(self, open_both: Callable[[str], tuple[Truth, Dataset]]) -> None:
         self.free_bytes = _MOST_BYTES
-        self._sequences: dict[tuple[str, str, str], SequenceFiles] = {}
+        self._open_both = open_both
+        self._truth: Truth | None = None
+        self._sizes: dict[str, Size | None] | None = None
 
-    def shared(self, truth: Truth) -> Truth:
-        """The same truth, with the masks of an earlier one wherever that has the sequence."""
+    def inputs(self, prediction: str) -> tuple[Truth, Dataset]:
+        """The ground truth for a prediction's path, and that prediction."""
+        if self._truth is not None:
+            with contextlib.suppress(VosmeterError):  # `open_both` names the problem, if it is one
+                predicted = open_prediction(prediction, self._truth)
+                if not predicted.single and _sizes(predicted) == self._sizes:
+                    return self._truth, predicted
+        truth, predicted = self._open_both(prediction)
+        kept = {
+            name: files if isinstance(files, Masklets) else _Kept(files, self)  # those are in memory
+            for name, files in truth.sequences.items()
+        }
+        self._truth = replace(truth, sequences=kept)
+        self._sizes = None if predicted.single else _sizes(predicted)  # a lone sequence narrows the truth
+        self.free_bytes = _MOST_BYTES
+        return self._truth, predicted
 
-        def kept(name: str, files: SequenceFiles) -> SequenceFiles:
-            own = files if isinstance(files, Masklets) else _Kept(files, self)  # those are in memory
-            return self._sequences.setdefault((truth.dataset.path, truth.protocol, name), own)
 
-        return replace(truth, sequences={name: kept(name, files) for name, files in truth.sequences.items()})
+def _sizes(prediction: Dataset) -> dict[str, Size | None]:
+    return {name: size_of(files) for name, files in prediction.sequences.items()}
 
 
 class _Kept(SequenceFiles):
