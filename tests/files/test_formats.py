@@ -134,6 +134,37 @@ def test_a_lossy_mask_video_needs_a_threshold_on_either_side(tmp_path):
         assert evaluate(*pair, threshold=0.5).j.mean > 0.999
 
 
+def test_ids_in_a_lossy_video_or_webp_are_refused(tmp_path):
+    def lossy(labels):
+        Image.fromarray(labels).save(file := io.BytesIO(), "WEBP")
+        return file.getvalue()
+
+    truth = save(tmp_path / "t", doubled(TRUTH))
+    webp = save(tmp_path / "p", doubled(PREDICTION), lossy, name="{}.webp")
+    for path in (webp, video(tmp_path / "clip.mp4", doubled(PREDICTION), "mp4v")):
+        assert {each.reason for each in (*problems(truth, path), *problems(path, truth))} == {
+            Reason.NOT_LABELS
+        }
+    white = save(tmp_path / "w", ONE_PREDICTION * np.uint8(255), lossy, name="{}.webp")
+    assert j_of(evaluate(save(tmp_path / "one", ONE_TRUTH), white, threshold=0.5)) == ONE_CLEAN
+
+
+@pytest.mark.parametrize(("white", "faint"), [(0.9, 0.004), (0.9, 0.5), (255, 1), (65535, 200), (1, 0)])
+def test_a_faint_frame_of_an_array_stays_below_the_threshold(tmp_path, white, faint):
+    is_absent = (np.arange(6) == 2)[:, None, None]
+    truth = save(tmp_path / "t", ONE_TRUTH * ~is_absent)
+    stack = write(tmp_path / "p.npy", npy(ONE_TRUTH * np.where(is_absent, faint, white)))
+    assert evaluate(truth, stack, threshold=0.5).j.mean == 1
+
+
+@pytest.mark.parametrize("file", ["dog/frame1.mat", "dog/notes/a.txt", "dog.zip"])
+def test_a_true_sequence_without_a_readable_mask_does_not_drop_out(tmp_path, file):
+    write((truth := save(tmp_path / "t", {"bear": TRUTH})) / file, "?")
+    prediction = save(tmp_path / "p", {"bear": PREDICTION, "dog": PREDICTION})
+    assert problem(truth, prediction).sequence == "dog"
+    assert evaluate(truth, prediction, sequences="bear").provenance.left_out == ("dog",)
+
+
 def test_clips_to_watch_beside_the_masks_are_ignored(truth, prediction):
     for path in (
         truth / "demo.mp4",

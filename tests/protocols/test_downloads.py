@@ -66,7 +66,9 @@ def test_one_annotators_folder_is_not_scored_as_semi_supervised(tmp_path):
     save(truth / "Annotations/480p", {"a": PREDICTION[1:], "b": PREDICTION[1:]})
     result = evaluate(truth, prediction / "anno_2")
     assert result.groups == {"anno_2": evaluate(truth, prediction).groups["anno_2"]}
-    assert result.headline == {"J&F": None}
+    assert result.headline == {"J&F": result.groups["anno_2"].j_and_f}
+    assert "anno_2 alone" in result.notes[0]
+    assert evaluate(truth, prediction, sequences=["anno_0/a", "anno_1/a"]).headline == {"J&F": None}
 
 
 @pytest.mark.parametrize("protocol", [None, "referring"])

@@ -64,6 +64,7 @@ def test_an_expression_is_its_own_prompt_and_a_hidden_manifest_does_not_tell_whi
     entry = client.manifest("referring").sequences["UVO/a/2"]
     assert (entry.video, entry.text, entry.frame_names) == ("UVO/a", "=the boxes <b>[1, 2]", tuple(STEMS))
     assert client.manifest("mevis-v2").sequences["a/3"].groups == ("no-target",)
+    assert client.manifest("ref-davis").sequences["anno_1/a"].groups == ("anno_1",)
     hidden = client.manifest("hidden-mevis-v2").sequences
     assert {(each.ids, each.groups, each.height, each.frames) for each in hidden.values()} == {
         ((1,), (), 24, (0, 1, 2, 3, 4))

@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from vosmeter_common.datasets import SequenceFiles
 from vosmeter_common.datasets.peek import Size, first_mask
 from vosmeter_common.errors import Reason, VosmeterError, refusal
-from vosmeter_common.masks.converting import convert
+from vosmeter_common.masks.converting import convert, white_of
+from vosmeter_common.masks.decoded import WHITE
 from vosmeter_common.masks.decoding import decode
-from vosmeter_common.masks.encodings import LabelMap, Mask, Masks, ObjectMasks
+from vosmeter_common.masks.encodings import LabelMap, Mask, Masks, ObjectMasks, Runs
 from vosmeter_common.masks.soft import is_feathered
 from vosmeter_common.stream import SequenceConfig, check_void
 
@@ -79,9 +81,17 @@ class Converted(SequenceFiles):
     def path_of(self, number: int, object_id: int | None = None) -> str:
         return self._files.path_of(number, object_id)
 
+    @cached_property
+    def _white(self) -> int:
+        frames = map(self._files.read, self.frames)
+        return white_of(
+            m for each in frames for m in ([each.mask] if isinstance(each, LabelMap) else each.masks.values())
+        )
+
     def _convert(self, mask: Mask) -> Mask:
-        alpha = self._conversions.channel == "alpha"
-        mask, steps = convert(mask, alpha=alpha, threshold=self._conversions.threshold, size=self._size)
+        alpha, threshold = self._conversions.channel == "alpha", self._conversions.threshold
+        white = self._white if threshold is not None and isinstance(mask, Runs) else WHITE
+        mask, steps = convert(mask, alpha=alpha, threshold=threshold, size=self._size, white=white)
         self._done.update(f"{self._side}: {step}" for step in steps)
         return mask
 

@@ -20,6 +20,7 @@ from vosmeter_common.datasets.sequences import SequenceFiles
 from vosmeter_common.datasets.tree import FolderTree, Tree, name_of
 from vosmeter_common.datasets.videos import GREEN, Video, is_colourful
 from vosmeter_common.errors import Reason, VosmeterError, error_of, refusal
+from vosmeter_common.masks.decoded import WHITE
 from vosmeter_common.masks.encodings import LabelMap, Mask, Masks
 from vosmeter_common.masks.grouping import check_size
 from vosmeter_common.masks.images import (
@@ -155,5 +156,10 @@ def _video_masks(tree: Tree, path: str) -> Iterator[Mask]:
         on_disk = Path(path)
         if not isinstance(tree, FolderTree):
             (on_disk := Path(folder, f"video{on_disk.suffix}")).write_bytes(_whole(tree, path).read())
-        for picture in Video(on_disk).pictures():
+        video, brightest = Video(on_disk), 0
+        for picture in video.pictures():
+            brightest = max(brightest, int(picture.max()))
             yield mask_of_array(picture[..., ::-1] if is_colourful(picture, share=0) else picture[..., GREEN])
+        if video.is_yuv and 0 < brightest <= WHITE // 2:
+            cause = f"its coding is lossy, so its dark greys, up to {brightest}, are no longer ids"
+            raise refusal(Reason.NOT_LABELS, cause, advice="Use PNG files, or the codec FFV1.")

@@ -171,6 +171,10 @@ def truth_of(
         image_set = predicted_set(dataset, protocol, offered)
     wanted = None if sequences is None else set(chosen_sequences(sequences))
     whole = set(image_set.sequences if image_set else dataset.sequences)
+    if not (image_set or dataset.single):
+        # A folder of the truth without a readable mask must not drop out, with its prediction as an extra.
+        lacking = set(predicted or ()) - whole
+        whole.update(name for name in lacking if listing.inside(name) or listing.inside(f"{name}.zip"))
     in_sight = sorted(dataset.sequences.keys() & (whole & (wanted or whole) or whole))
     listing = replace(listing, videos=in_sight, image_set=image_set)
     if protocol is None:

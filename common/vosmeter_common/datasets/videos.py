@@ -39,6 +39,8 @@ class Video:
             capture.set(cv2.CAP_PROP_FORMAT, cv2.CV_8UC4)
         self.fps: float = capture.get(cv2.CAP_PROP_FPS)
         self.stated_frames = int(capture.get(cv2.CAP_PROP_FRAME_COUNT))
+        self.is_yuv = capture.get(cv2.CAP_PROP_CODEC_PIXEL_FORMAT) == int.from_bytes(b"I420", "little")
+        """It has the usual coding, which does not keep a pixel's exact value."""
         self._time_property = cv2.CAP_PROP_POS_MSEC
 
     def pictures(self) -> Iterator[NDArray[np.uint8]]:

@@ -1,5 +1,6 @@
 """Conversions of one mask: alpha, threshold and size. What is still an image is then read as any PNG is."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +11,7 @@ from vosmeter_common.errors import Reason, VosmeterError
 from vosmeter_common.masks.arrays import run_lengths
 from vosmeter_common.masks.decoded import WHITE, Source
 from vosmeter_common.masks.decoding import decode
-from vosmeter_common.masks.encodings import LabelMap, Mask, Png, Runs
+from vosmeter_common.masks.encodings import CocoRle, LabelMap, Mask, Png, Runs
 from vosmeter_common.masks.images import opened_image, png_of
 from vosmeter_common.masks.png import mask_size
 
@@ -28,13 +29,25 @@ def share_of_white(threshold: float) -> float:
     return threshold if threshold < 1 else threshold / WHITE
 
 
-def convert(mask: Mask, *, alpha: bool, threshold: float | None, size: Size | None) -> tuple[Mask, list[str]]:
-    """The new mask, and a description of each step taken."""
+def white_of(masks: Iterable[Mask]) -> int:
+    """The value that is white in a sequence's arrays: 1, 255 or 65535. One dim frame would not tell."""
+    arrays = (each for each in masks if not isinstance(each, CocoRle))
+    highest = (
+        np.frombuffer(m.labels, f"u{m.label_bytes}").max() if isinstance(m, Runs) else WHITE for m in arrays
+    )
+    top = max(highest, default=1)
+    return 1 if top <= 1 else WHITE if top <= WHITE else 2**16 - 1
+
+
+def convert(
+    mask: Mask, *, alpha: bool, threshold: float | None, size: Size | None, white: int = WHITE
+) -> tuple[Mask, list[str]]:
+    """The new mask, and a description of each step taken. `white` is an array's, as `white_of` gives it."""
     steps = []
     if isinstance(mask, Png) and alpha and (image := opened_image(mask.data)).has_transparency_data:
         mask = png_of(image.convert("RGBA").getchannel("A"))
         steps.append("the alpha channel is the mask")
-    if threshold is not None and (binary := _made_binary(mask, share_of_white(threshold))):
+    if threshold is not None and (binary := _made_binary(mask, share_of_white(threshold), white)):
         mask = binary
         steps.append(f"made binary at the threshold {threshold:g}")
     if size and (found := mask_size(mask)) != size:
@@ -43,11 +56,10 @@ def convert(mask: Mask, *, alpha: bool, threshold: float | None, size: Size | No
     return mask, steps
 
 
-def _made_binary(mask: Mask, share: float) -> Mask | None:
+def _made_binary(mask: Mask, share: float, white: int) -> Mask | None:
     """None for a mask that a threshold must leave alone."""
     if isinstance(mask, Runs) and mask.label_bytes < 4:
         values = np.frombuffer(mask.labels, f"<u{mask.label_bytes}")
-        white = np.iinfo(values.dtype).max if values.max() > 1 else 1
         return replace(mask, labels=((values / white > share) * np.uint8(WHITE)).tobytes(), label_bytes=1)
     if not isinstance(mask, Png):
         return None

@@ -17,7 +17,7 @@ from vosmeter_common.masks.chunks import bare_png
 from vosmeter_common.masks.decoded import WHITE
 from vosmeter_common.masks.encodings import Mask, Png
 from vosmeter_common.masks.grouping import check_size
-from vosmeter_common.masks.png import JPEG_START, PNG_START, png_size
+from vosmeter_common.masks.png import PNG_START, lossy_format, png_size
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -30,7 +30,7 @@ _PNG_MODES = ("1", "L", "LA", "P", "RGB", "RGBA", "I;16")
 
 def mask_of_file(data: bytes) -> Mask:
     """The mask in an image file or in one of NumPy's, whatever its name says."""
-    if not data or data.startswith((PNG_START[:4], JPEG_START)):
+    if not data or data.startswith(PNG_START[:4]) or lossy_format(data):
         return Png(data)  # decoding names what is wrong with these
     if data.startswith((_NPY_START, _ZIP_START)):
         with refusing_damage("array"):
@@ -102,7 +102,8 @@ def mask_of_array(array: NDArray[Any]) -> Mask:
         if (abs(array) <= MAX_ID).all() and (array == np.rint(array)).all():
             array = array.astype(np.int64)
         elif array.min() >= 0 and array.max() <= 1:
-            array = np.rint(array.astype(np.float32) * WHITE).astype(np.uint8)
+            array = np.ceil(array.astype(np.float32) * WHITE - 0.5).astype(np.uint8)  # 0.5 is not above 0.5
+            array[array == 1] = 2  # or faint probabilities would look like a mask of 0 and 1
         else:
             cause = "its values are neither whole numbers nor probabilities; save logits as `logits > 0`"
             raise refusal(Reason.BAD_ARRAY, cause)

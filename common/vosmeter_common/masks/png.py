@@ -24,7 +24,6 @@ from vosmeter_common.native import Steps
 
 PNG_START = b"\x89PNG\r\n\x1a\n"
 _START = PNG_START + b"\x00\x00\x00\x0dIHDR"
-JPEG_START = b"\xff\xd8\xff"
 _HEADER = struct.Struct(">IIBBBBB")
 _GREY, _RGB, _PALETTE, _GREY_ALPHA, _RGBA = 0, 2, 3, 4, 6
 _CHANNELS = {_GREY: 1, _RGB: 3, _PALETTE: 1, _GREY_ALPHA: 2, _RGBA: 4}
@@ -101,11 +100,18 @@ def _header(data: bytes) -> _Header:
     return _parsed_header(data[: len(_START) + _HEADER.size])
 
 
+def lossy_format(data: bytes) -> str | None:
+    """The name of a file's format, if that does not keep the pixels' values."""
+    if data.startswith(b"\xff\xd8\xff"):
+        return "JPEG"
+    return "lossy WebP" if data[8:16] == b"WEBPVP8 " else None
+
+
 @functools.lru_cache  # the frames of a sequence share it
 def _parsed_header(data: bytes) -> _Header:
     if not data.startswith(_START) or len(data) < len(_START) + _HEADER.size:
-        if data.startswith(JPEG_START):
-            cause = "this is a JPEG, whose pixels are not labels"
+        if lossy := lossy_format(data):
+            cause = f"this is a {lossy}, whose pixels are not labels"
             raise refusal(Reason.NOT_LABELS, cause, advice=THRESHOLD_ADVICE)
         raise _corrupt("this is not a PNG, or it is truncated" if data else "the file is empty")
     header = _Header(*_HEADER.unpack_from(data, len(_START)))

@@ -35,9 +35,20 @@ class RefDavis(Protocol):
         return tuple(name for name in _ANNOTATORS if sequence.startswith(f"{name}/"))
 
     def aggregate(self, overall: Means, groups: Mapping[str, Means]) -> Means:
-        return {name: mean_of_groups(groups, _ANNOTATORS, name) for name in ("J", "F") if name in overall}
+        from numpy import isnan, where
+
+        names = [name for name in ("J", "F") if name in overall]
+        present = sum(~isnan(each[name]) for each in groups.values() for name in names[:1])
+        return {
+            name: where(present == 1, overall[name], mean_of_groups(groups, _ANNOTATORS, name))
+            for name in names
+        }
 
     def notes(self, summary: Summary) -> list[str]:
+        if len(summary.groups) == 1:
+            return [
+                f"This is {min(summary.groups)} alone. Papers give the mean of the four annotators' figures."
+            ]
         return empty_group_notes(summary, _ANNOTATORS) or ["J and F are the means of the four annotators'."]
 
     def export(

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from vosmeter_common.masks.arrays import object_mask
+from vosmeter_common.protocols import protocol_named
 from vosmeter_common.wire.requests import dump_measure_names, sendable
 from vosmeter_common.wire.v1 import datasets_pb2 as pb
 from vosmeter_common.wire.v1 import masks_pb2, scorer_pb2
@@ -61,6 +62,7 @@ def _dataset(dataset: HostedDataset) -> pb.Dataset:
 def _manifest(sequence: HostedSequence, is_hidden: bool) -> pb.SequenceManifest:
     config = sequence.config
     object_frames, groups = ({}, {}) if is_hidden else (config.object_frames, sequence.groups)
+    of_name = () if is_hidden else protocol_named(str(config.protocol)).groups_of(config.name)
     return pb.SequenceManifest(
         name=config.name,
         height_pixels=sequence.height,
@@ -71,7 +73,7 @@ def _manifest(sequence: HostedSequence, is_hidden: bool) -> pb.SequenceManifest:
         video=sendable(config.video or config.name),
         text=next(map(sendable, sequence.texts.values()), None),
         frame_names=map(sendable, sequence.frame_names),
-        groups=sorted({name for each in groups.values() for name in each}),
+        groups=sorted({name for each in groups.values() for name in each}) or of_name,
     )
 
 
