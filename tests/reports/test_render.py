@@ -14,10 +14,10 @@ from tests.protocols.layouts import LAYOUTS
 from tests.reports.results import sequence
 from tests.support.cli import run_cli
 from tests.support.programs import output_of
-from vosmeter.reports.pictures.colours import BACKDROP, COLOURS
+from vosmeter.reports.pictures.colours import BACKDROP, BRIGHTNESS, COLOURS, SATURATION
 from vosmeter.reports.pictures.series import series_of, telling_frames
 from vosmeter.reports.render.lettering import label
-from vosmeter.reports.render.painting import object_colour
+from vosmeter.reports.render.painting import Painter, muted, object_colour
 
 HEIGHT, WIDTH = 135, 240
 
@@ -63,6 +63,39 @@ def test_a_figure_shows_each_methods_errors_on_the_frames_where_they_differ_most
             expected = {"both": true & predicted, "missed": true & ~predicted, "extra": predicted & ~true}
             for kind, pixels in expected.items():
                 assert np.array_equal(where(panel, COLOURS[kind].rgb), pixels)
+
+
+def runs_of(mask):
+    rows, columns = np.nonzero(np.diff(mask, prepend=False, append=False))
+    return np.ascontiguousarray(np.c_[rows[::2], columns.reshape(-1, 2)], np.int32)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_over_a_video_a_region_is_translucent_inside_a_solid_outline(seed):
+    rng = np.random.default_rng(seed)
+    true, predicted = (rng.random((2, 5, 7)) < 0.5).repeat(4, axis=1).repeat(3, axis=2)
+    video = rng.integers(256, size=(20, 21, 3), dtype=np.uint8)
+    luma = video @ [[0.213], [0.715], [0.072]]
+    expected = muted(video).astype(float)
+    assert expected == pytest.approx(BRIGHTNESS * (SATURATION * video + (1 - SATURATION) * luma), abs=2)
+    for kind, mask in {
+        "both": true & predicted,
+        "missed": true > predicted,
+        "extra": true < predicted,
+    }.items():
+        is_inside = cv2.erode(
+            np.uint8(mask), cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3)), borderValue=0
+        )
+        opacity = np.where(is_inside, COLOURS[kind].opacity, mask)[..., None]
+        expected += opacity * (COLOURS[kind].rgb - expected)
+    painter = Painter((21, 20), (0, 0, 21, 20), (21, 20), muted(video))
+    assert painter.errors({1: runs_of(true)}, {1: runs_of(predicted)}) == pytest.approx(expected, abs=1)
+
+
+def test_a_dark_line_parts_two_objects_that_touch():
+    objects = {1: np.int32([[0, 0, 2]]), 2: np.int32([[0, 2, 4]])}
+    panel = Painter((4, 1), (0, 0, 4, 1), (4, 1), None).errors(objects, objects)
+    assert where(panel, COLOURS["both"].rgb).tolist() == [[True, False, True, True]]
 
 
 @pytest.mark.filterwarnings("ignore:.*look permuted")

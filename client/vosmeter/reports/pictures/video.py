@@ -2,7 +2,7 @@
 
 import io
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,7 +15,6 @@ from vosmeter_common.errors import Reason, VosmeterError, refusal
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-Resize = Callable[["Image", tuple[int, int]], "Image"]
 _FORMATS = "JPEG", "PNG", "WEBP", "BMP", "TIFF"
 
 
@@ -49,10 +48,11 @@ class Videos:
                 Reason.NOT_FOUND, f"it has no video frames, such as {min(sequences)}/00000.jpg", path=top
             )
 
-    def picture(
-        self, video: str, number: int, size: tuple[int, int], resize: Resize | None = None
-    ) -> "Image | None":
-        """A frame in RGB, scaled to a width and a height. None if it is missing or cannot be read."""
+    def picture(self, video: str, number: int, size: tuple[int, int]) -> "Image | None":
+        """A frame in RGB, or None if it is missing or cannot be read.
+
+        A JPEG that is much larger than `size`, a width and a height, is decoded smaller.
+        """
         from PIL import Image
 
         if not (self._tree and (path := self._files.get(video, {}).get(number))):
@@ -60,8 +60,8 @@ class Videos:
         try:
             image = Image.open(io.BytesIO(self._tree.read(path)), formats=_FORMATS)
             image.draft("RGB", size)
-            in_colour = image if image.mode == "RGB" else image.convert("RGB")
-            return resize(in_colour, size) if resize else in_colour.resize(size, Image.Resampling.BILINEAR)
+            image.load()
+            return image if image.mode == "RGB" else image.convert("RGB")
         except (OSError, SyntaxError, ValueError, VosmeterError, Image.DecompressionBombError):
             return None  # it is only a backdrop, and no score rests on it
 

@@ -1,6 +1,5 @@
 """A video of the truth and the methods side by side, with each frame's scores. Needs OpenCV."""
 
-import itertools
 import math
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -9,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 
 from vosmeter.files.streaming import OnProgress
 from vosmeter.reports.pictures.masks import FrameMasks
 from vosmeter.reports.render.lettering import label, legend, line_height
+from vosmeter.reports.render.painting import Pixels, Size
 from vosmeter.reports.render.scene import TRUTH, Scene
 from vosmeter_common.errors import Reason, refusal
 
@@ -40,9 +39,9 @@ def widest_panel(panels: int) -> int:
     return (_SCREEN_WIDTH + _GAP) // _columns(panels) - _GAP
 
 
-def resized(picture: Image.Image, size: tuple[int, int]) -> Image.Image:
+def scale(picture: Image.Image, size: Size) -> Pixels:
     """A picture scaled by OpenCV, which takes a third of Pillow's time."""
-    return picture if picture.size == size else Image.fromarray(opencv().resize(np.asarray(picture), size))
+    return np.asarray(picture if picture.size == size else opencv().resize(np.asarray(picture), size))
 
 
 def write_clip(
@@ -100,37 +99,42 @@ class _Layout:
         key = legend(scene.legend, size, whole // 2, _INK, _PAPER)
         # Codecs need even sides.
         self.size = whole + whole % 2, self._bottom + self._bottom % 2 + key.height
-        self._blank = Image.new("RGB", self.size, _PAPER)
-        self._blank.paste(key, (whole - key.width, self._bottom))
+        blank = Image.new("RGB", self.size, _PAPER)
+        blank.paste(key, (whole - key.width, self._bottom))
         self._number_room = 9 * size
         title = label(
             scene.title, size, max(whole - key.width - self._number_room - 2 * size, 1), _INK, _PAPER
         )
-        self._blank.paste(title, (self._number_room + size, self._bottom))
+        blank.paste(title, (self._number_room + size, self._bottom))
         for name, (left, top) in zip(names, self._places, strict=True):
-            self._blank.paste(label(name, size, width // 2 - size, _INK, _PAPER), (left + size // 2, top))
+            blank.paste(label(name, size, width // 2 - size, _INK, _PAPER), (left + size // 2, top))
+        self._blank = np.asarray(blank)
 
-    def frames(self, numbers: Sequence[int]) -> Iterator[NDArray[np.uint8]]:
+    def frames(self, numbers: Sequence[int]) -> Iterator[Pixels]:
         """Each frame in BGR. Other threads paint the next ones while the caller encodes."""
-        ahead: deque[Future[NDArray[np.uint8]]] = deque()
-        # A new canvas for each frame would cost more than painting it.
-        canvases = itertools.cycle([self._blank.copy() for _ in range(_FRAMES_AHEAD + 1)])
+        ahead: deque[Future[Pixels]] = deque()
         with ThreadPoolExecutor(_PAINTERS) as pool:
             for number, masks in zip(numbers, self._scene.masks(numbers), strict=True):
-                ahead.append(pool.submit(self._frame, next(canvases), number, masks))
+                ahead.append(pool.submit(self._frame, number, masks))
                 if len(ahead) > _FRAMES_AHEAD:
                     yield ahead.popleft().result()
             yield from (each.result() for each in ahead)
 
-    def _frame(self, frame: Image.Image, number: int, masks: Sequence[FrameMasks]) -> NDArray[np.uint8]:
-        size, width = self._font_size, self._scene.size[0]
-        frame.paste(self._blank)
-        frame.paste(
-            label(f"frame {number}", size, self._number_room, _INK, _PAPER), (size // 2, self._bottom)
+    def _frame(self, number: int, masks: Sequence[FrameMasks]) -> Pixels:
+        cv2, frame, size, width = opencv(), self._blank.copy(), self._font_size, self._scene.size[0]
+        _paste(
+            frame, label(f"frame {number}", size, self._number_room, _INK, _PAPER), size // 2, self._bottom
         )
-        all_scores = self._scene.paint(frame, [(x, y + self._line) for x, y in self._places], number, masks)
-        for scores, (left, top) in zip(all_scores, self._places, strict=True):
-            if scores:
-                text = label(scores, size, width // 2, _INK, _PAPER)
-                frame.paste(text, (left + width - text.width - size // 2, top))
-        return np.frombuffer(frame.tobytes("raw", "BGR"), np.uint8).reshape(frame.height, frame.width, 3)
+        for (left, top), (pixels, scores) in zip(
+            self._places, self._scene.panels(number, masks), strict=True
+        ):
+            text = label(scores, size, width // 2, _INK, _PAPER)
+            _paste(frame, text, left + width - text.width - size // 2, top)
+            _paste(frame, pixels, left, top + self._line)
+        return np.asarray(cv2.cvtColor(frame, cv2.COLOR_RGB2BGR))
+
+
+def _paste(frame: Pixels, picture: Pixels | Image.Image, left: int, top: int) -> None:
+    pixels = np.asarray(picture)
+    region = frame[top : top + pixels.shape[0], left : left + pixels.shape[1]]
+    region[:] = pixels[:, : region.shape[1]]

@@ -3,15 +3,22 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
 
 from vosmeter.reports.render.lettering import label, legend, line_height
+from vosmeter.reports.render.painting import Pixels, Size
 from vosmeter.reports.render.scene import TRUTH, Scene
 from vosmeter_common.errors import Reason, refusal
 
 _INK, _PAPER = (0, 0, 0), (255, 255, 255)
 _INCHES = 7  # the width of a page's two columns
 _MAX_PIXELS = 150_000_000
+
+
+def scale(picture: Image.Image, size: Size) -> Pixels:
+    """A picture scaled by Pillow, so that a figure needs no OpenCV."""
+    return np.asarray(picture.resize(size))
 
 
 def draw_figure(scene: Scene, numbers: Sequence[int]) -> Image.Image:
@@ -44,10 +51,10 @@ def draw_figure(scene: Scene, numbers: Sequence[int]) -> Image.Image:
         left = line + column * (width + gap)
         text = label(f"frame {number}", size, width, _INK, _PAPER)
         figure.paste(text, (left + (width - text.width) // 2, 0))
-        scores = scene.paint(figure, [(left, top) for top in tops], number, masks)
-        for top, words in zip(tops[1:], scores[1:], strict=True):
-            text = label(words, small, width, _INK, _PAPER)
+        for top, (pixels, scores) in zip(tops, scene.panels(number, masks), strict=True):
+            text = label(scores, small, width, _INK, _PAPER)
             figure.paste(text, (left + (width - text.width) // 2, top + height))
+            figure.paste(Image.fromarray(pixels), (left, top))
     return figure
 
 

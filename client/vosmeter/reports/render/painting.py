@@ -1,6 +1,6 @@
 """Paints masks over a video's frame. The report's picture.js does the same in the browser.
 
-Each pixel first gets a code below 128, where the highest wins. A table then gives each code a colour.
+Each pixel first gets a code below 128, where the highest wins. A palette then gives each code a colour.
 """
 
 import functools
@@ -13,9 +13,12 @@ from PIL import Image
 
 from vosmeter.reports.pictures.colours import BACKDROP, BRIGHTNESS, COLOURS, SATURATION, Rgb
 from vosmeter_common.masks.shapes import ROW, START, STOP
-from vosmeter_common.native import Int32Table, UInt8Table
+from vosmeter_common.native import Bytes, Int32Table, UInt8Table, kernel
 
-Point = tuple[int, int]
+Pixels = NDArray[np.uint8]
+"""A picture in RGB, as (height, width, 3)."""
+Size = tuple[int, int]
+"""Width and height."""
 Box = tuple[int, int, int, int]
 """Left, top, right and bottom; the last two are exclusive."""
 Objects = Mapping[int, Int32Table]
@@ -23,55 +26,50 @@ Objects = Mapping[int, Int32Table]
 
 # The exclusive or of missed and extra is both. The low bits keep neighbouring objects' outlines apart.
 _KINDS = {"both": 32, "missed": 64, "extra": 96}
-_OUTLINE = 128
+_CODES = 128
+# The thirds of a palette. A seam is where two objects' pixels of one kind meet.
+_INSIDE, _OUTLINE, _SEAM = 0, _CODES, 2 * _CODES
 _OBJECT_COLOURS = bytes.fromhex("e6194b 3cb44b ffe119 4363d8 f58231 911eb4 42d4f4 f032e6 bfef45 fabed4")
 _OBJECT_OPACITY = 0.5
 _MAX_ZOOM, _ZOOM_MARGIN = 8, 1.3
-_LUMA = np.array([0.213, 0.715, 0.072])  # as in CSS's saturate()
+# A muted channel, in 256ths, of itself and of the luma.
+_OWN, _GREY = round(256 * BRIGHTNESS * SATURATION), round(256 * BRIGHTNESS * (1 - SATURATION))
 
 
 @dataclass(frozen=True)
 class Painter:
-    """Paints the part `view` of a frame of `frame_size` onto a canvas, as panels of `size`.
+    """Paints the part `view` of a frame of `frame_size` as panels of `size`, which is also the backdrop's."""
 
-    Sizes are width and height, and a panel's place is its upper left corner.
-    """
-
-    canvas: Image.Image
-    frame_size: Point
+    frame_size: Size
     view: Box
-    size: Point
-    backdrop: Image.Image | None
+    size: Size
+    backdrop: Pixels | None
 
-    def errors(self, place: Point, truth: Objects, prediction: Objects) -> None:
+    def errors(self, truth: Objects, prediction: Objects) -> Pixels:
         """What is right, missed and extra of the prediction's objects. Where two disagree, extra shows."""
         layers = (
-            [(truth[each], _KINDS["missed"] + index % 32), (runs, _KINDS["extra"])]
+            (truth[each], _KINDS["missed"] + index % 32, runs, _KINDS["extra"])
             for index, (each, runs) in enumerate(prediction.items())
         )
-        self._paint(place, layers, _palette(by_object=False, is_solid=self.backdrop is None))
+        return self._panel(layers, _palette(by_object=False, is_solid=self.backdrop is None))
 
-    def objects(self, place: Point, objects: Objects) -> None:
+    def objects(self, objects: Objects) -> Pixels:
         """Each object in its own colour."""
-        layers = ([(runs, 1 + (each - 1) % 120)] for each, runs in objects.items())
-        self._paint(place, layers, _palette(by_object=True, is_solid=self.backdrop is None))
+        layers = ((runs, 1 + (each - 1) % 120, runs[:0], 0) for each, runs in objects.items())
+        return self._panel(layers, _palette(by_object=True, is_solid=self.backdrop is None))
 
-    def _paint(
-        self, place: Point, objects: Iterable[list[tuple[Int32Table, int]]], palette: NDArray[np.uint32]
-    ) -> None:
-        codes = np.zeros(self.frame_size[::-1], np.uint8)
-        for masks in objects:
-            if box := _box_of([runs for runs, _ in masks]):
-                own = functools.reduce(np.bitwise_xor, (_painted(runs, box, code) for runs, code in masks))
-                region = codes[box[1] : box[3], box[0] : box[2]]
-                np.maximum(region, own, out=region)
+    def _panel(
+        self, layers: Iterable[tuple[Int32Table, int, Int32Table, int]], palette: UInt8Table
+    ) -> Pixels:
+        codes, scratch = np.zeros((2, *self.frame_size[::-1]), np.uint8)
+        for each in layers:
+            _add_object(codes, scratch, *each)
         scaled = Image.fromarray(codes).resize(self.size, Image.Resampling.NEAREST, self.view)
-        left, top = place
-        self.canvas.paste(self.backdrop or BACKDROP, (left, top, left + self.size[0], top + self.size[1]))
+        panel = (_plain(self.size) if self.backdrop is None else self.backdrop).copy()
         if used := scaled.getbbox():
-            coloured = palette.take(_outlined(np.asarray(scaled.crop(used))))
-            overlay = Image.frombuffer("RGBA", coloured.shape[::-1], coloured, "raw", "RGBA", 0, 1)
-            self.canvas.paste(overlay, (left + used[0], top + used[1]), overlay)
+            framed = scaled.crop((used[0] - 1, used[1] - 1, used[2] + 1, used[3] + 1))
+            _blend(panel.reshape(len(panel), -1), used[0], used[1], np.asarray(framed), palette)
+        return panel
 
 
 def object_colour(object_id: int) -> Rgb:
@@ -80,15 +78,20 @@ def object_colour(object_id: int) -> Rgb:
     return red, green, blue
 
 
-def muted(picture: Image.Image) -> Image.Image:
+def muted(picture: Pixels) -> Pixels:
     """A video's frame with the report's saturation and brightness."""
-    mix = BRIGHTNESS * (SATURATION * np.eye(3) + (1 - SATURATION) * _LUMA)
-    return picture.convert("RGB", tuple(np.pad(mix, ((0, 0), (0, 1))).ravel().tolist()))
+    result = np.empty_like(picture)
+    _mute(picture.ravel(), result.ravel())
+    return result
 
 
 def view_of(masks: Sequence[Int32Table], width: int, height: int) -> Box:
     """A box around the masks, in the frame's proportions."""
-    left, top, right, bottom = _box_of(masks) or (0, 0, width, height)
+    runs = np.concatenate(masks)
+    if not len(runs):
+        return 0, 0, width, height
+    left, right = int(runs[:, START].min()), int(runs[:, STOP].max())
+    top, bottom = int(runs[:, ROW].min()), int(runs[:, ROW].max()) + 1
     share = min(
         max(_ZOOM_MARGIN * (right - left) / width, _ZOOM_MARGIN * (bottom - top) / height, 1 / _MAX_ZOOM), 1
     )
@@ -102,42 +105,69 @@ def view_of(masks: Sequence[Int32Table], width: int, height: int) -> Box:
     return left, top, right, bottom
 
 
-def _box_of(masks: Sequence[Int32Table]) -> Box | None:
-    runs = np.concatenate(masks)
-    if not len(runs):
-        return None
-    return (
-        int(runs[:, START].min()),
-        int(runs[:, ROW].min()),
-        int(runs[:, STOP].max()),
-        int(runs[:, ROW].max()) + 1,
-    )
+@kernel
+def _add_object(
+    codes: UInt8Table, scratch: UInt8Table, one: Int32Table, code: int, other: Int32Table, other_code: int
+) -> int:
+    """Raises `codes` to the exclusive or of two masks' codes. `scratch` is zero before and after."""
+    for runs, own in ((one, code), (other, other_code)):
+        for run in runs:
+            row = scratch[run[ROW], run[START] : run[STOP]]
+            for x in range(len(row)):
+                row[x] ^= own
+    for runs in (one, other):
+        for run in runs:
+            row, highest = scratch[run[ROW], run[START] : run[STOP]], codes[run[ROW], run[START] : run[STOP]]
+            for x in range(len(row)):
+                highest[x], row[x] = max(highest[x], row[x]), 0
+    return 0
 
 
-def _painted(runs: Int32Table, box: Box, code: int) -> UInt8Table:
-    left, top, right, bottom = box
-    edges = ((runs[:, [ROW]] - top) * (right - left) + runs[:, [START, STOP]] - left).ravel()
-    lengths = np.diff(edges, prepend=0, append=(bottom - top) * (right - left))
-    values = np.zeros(len(lengths), np.uint8)
-    values[1::2] = code
-    return values.repeat(lengths).reshape(bottom - top, right - left)
+@kernel
+def _blend(panel: UInt8Table, left: int, top: int, codes: UInt8Table, palette: UInt8Table) -> int:
+    """Lays the codes' colours over a panel of (height, 3 × width). `codes` has a border of zeros."""
+    for y in range(1, len(codes) - 1):
+        above, row, below, pixels = codes[y - 1], codes[y], codes[y + 1], panel[top + y - 1, 3 * left :]
+        for x in range(1, len(row) - 1):
+            code = row[x]
+            if code == 0:
+                continue
+            entry = _INSIDE + code
+            if (above[x] ^ code) | (below[x] ^ code) | (row[x - 1] ^ code) | (row[x + 1] ^ code):
+                is_seam = 0 < below[x] ^ code < 32 or 0 < row[x + 1] ^ code < 32
+                entry += _SEAM if is_seam else _OUTLINE
+            opacity = np.uint32(palette[entry, 3])
+            for channel in range(3):
+                at = np.uint32(3 * (x - 1) + channel)
+                pixels[at] = (opacity * palette[entry, channel] + (255 - opacity) * pixels[at] + 127) // 255
+    return 0
 
 
-def _outlined(codes: UInt8Table) -> UInt8Table:
-    padded = np.pad(codes, 1)
-    sides = padded[:-2, 1:-1], padded[2:, 1:-1], padded[1:-1, :-2], padded[1:-1, 2:]
-    is_edge = functools.reduce(np.logical_or, (each != codes for each in sides))
-    return np.asarray(codes | is_edge.view(np.uint8) * np.uint8(_OUTLINE))
+@kernel
+def _mute(pixels: Bytes, result: Bytes) -> int:
+    """Fills `result` as CSS's saturate() and brightness() would."""
+    for at in range(len(pixels) // 3):
+        red, green, blue = pixels[3 * at], pixels[3 * at + 1], pixels[3 * at + 2]
+        grey = _GREY * ((55 * red + 183 * green + 18 * blue) >> 8) + 128
+        for channel in range(3):
+            result[3 * at + channel] = (_OWN * pixels[3 * at + channel] + grey) >> 8
+    return 0
+
+
+@functools.lru_cache(1)
+def _plain(size: Size) -> Pixels:
+    return np.asarray(Image.new("RGB", size, BACKDROP))
 
 
 @functools.cache
-def _palette(*, by_object: bool, is_solid: bool) -> NDArray[np.uint32]:
-    """Each code's RGBA as one word."""
-    table = np.zeros((2, _OUTLINE, 4), np.uint8)
+def _palette(*, by_object: bool, is_solid: bool) -> UInt8Table:
+    """The RGBA of each code inside a region, on its outline, and on a seam."""
+    table = np.zeros((3, _CODES, 4), np.uint8)
     if by_object:
-        table[:, 1:] = [(*object_colour(code), round(255 * _OBJECT_OPACITY)) for code in range(1, _OUTLINE)]
+        table[:, 1:] = [(*object_colour(code), round(255 * _OBJECT_OPACITY)) for code in range(1, _CODES)]
     else:
         for kind, code in _KINDS.items():
             table[:, code : code + 32] = *COLOURS[kind].rgb, round(255 * COLOURS[kind].opacity)
-    table[0 if is_solid else 1 :, 1:, 3] = 255
-    return table.view(np.uint32).ravel()
+        table[2] //= 3
+    table[0 if is_solid else 1 :, :, 3] = 255
+    return table.reshape(-1, 4)

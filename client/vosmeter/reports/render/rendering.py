@@ -88,9 +88,8 @@ def render(
         numbers = telling_frames(shown, columns)
     panel = _panel_size(shown[0].sequence, size, clip.widest_panel(1 + len(methods)) if is_clip else None)
     videos = Videos(methods[0].truth, video)
-    scene = Scene(
-        methods, names, shown, videos, panel, colours == "objects", zoom, clip.resized if is_clip else None
-    )
+    scale = clip.scale if is_clip else figure.scale
+    scene = Scene(methods, names, shown, videos, panel, colours == "objects", zoom, scale)
 
     picture = None if is_clip else figure.draw_figure(scene, numbers)
     if out is not None:

@@ -1,6 +1,6 @@
 """One sequence under several methods, as the panels of a figure or a clip."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,8 +10,9 @@ from vosmeter.files.scoring import Evaluation
 from vosmeter.reports.pictures import colours
 from vosmeter.reports.pictures.masks import FrameMasks, read_masks
 from vosmeter.reports.pictures.series import ObjectSeries
-from vosmeter.reports.pictures.video import Resize, Videos
+from vosmeter.reports.pictures.video import Videos
 from vosmeter.reports.render import painting
+from vosmeter.reports.render.painting import Pixels, Size
 from vosmeter_common.scores import mean_of
 from vosmeter_common.text import score_text
 
@@ -26,13 +27,13 @@ class Scene:
     names: Sequence[str]
     objects: Sequence[ObjectSeries]
     videos: Videos
-    size: tuple[int, int]
-    """A panel's width and height."""
+    size: Size
+    """A panel's."""
     by_object: bool
     """Each object has a colour of its own, in place of the colours of errors."""
     zoom: bool
-    resize: Resize | None
-    """What scales the video, in place of Pillow."""
+    scale: Callable[[Image.Image, Size], Pixels]
+    """What brings a frame of the video to a panel's size."""
 
     @property
     def title(self) -> str:
@@ -54,10 +55,8 @@ class Scene:
         )
         return zip(*readers, strict=True)
 
-    def paint(
-        self, canvas: Image.Image, places: Sequence[painting.Point], number: int, masks: Sequence[FrameMasks]
-    ) -> list[str]:
-        """Paint the truth's panel and each method's, and return each panel's scores as text.
+    def panels(self, number: int, masks: Sequence[FrameMasks]) -> list[tuple[Pixels, str]]:
+        """The truth's panel of a frame and each method's, each with its scores as text.
 
         A method's panel shows the objects that are scored on the frame.
         """
@@ -73,22 +72,24 @@ class Scene:
             view = painting.view_of(
                 [runs for each in (truth, *predictions) for runs in each.values()], *view[2:]
             )
-        backdrop = self._backdrop(number, view)
-        painter = painting.Painter(canvas, (sequence.width, sequence.height), view, self.size, backdrop)
-        for place, objects in zip(places, (truth, *predictions), strict=True):
-            if self.by_object:
-                painter.objects(place, objects)
-            else:
-                painter.errors(place, truth, objects)
-        return ["", *(_scores(scored, method, number) for method in range(len(masks)))]
+        frame_size = sequence.width, sequence.height
+        painter = painting.Painter(frame_size, view, self.size, self._backdrop(number, frame_size, view))
+        pictures = (
+            painter.objects(each) if self.by_object else painter.errors(truth, each)
+            for each in (truth, *predictions)
+        )
+        scores = ["", *(_scores(scored, method, number) for method in range(len(masks)))]
+        return list(zip(pictures, scores, strict=True))
 
-    def _backdrop(self, number: int, view: painting.Box) -> Image.Image | None:
-        sequence = self.objects[0].sequence
-        size = (sequence.width, sequence.height) if self.zoom else self.size
-        picture = self.videos.picture(sequence.video, number, size, self.resize)
-        if picture is not None and self.zoom:
-            picture = picture.resize(self.size, Image.Resampling.BICUBIC, view)
-        return picture if picture is None or self.by_object else painting.muted(picture)
+    def _backdrop(self, number: int, frame_size: Size, view: painting.Box) -> Pixels | None:
+        video = self.objects[0].sequence.video
+        picture = self.videos.picture(video, number, frame_size if self.zoom else self.size)
+        if picture is None:
+            return None
+        if self.zoom:
+            picture = picture.resize(frame_size).resize(self.size, box=view)
+        pixels = self.scale(picture, self.size)
+        return pixels if self.by_object else painting.muted(pixels)
 
 
 def _scores(objects: Sequence[ObjectSeries], method: int, number: int) -> str:
