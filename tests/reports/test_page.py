@@ -2,6 +2,7 @@
 
 import base64
 import io
+import re
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -289,8 +290,9 @@ def test_axe_finds_nothing_serious_in_either_theme(tab, pages):
 def test_print_has_every_row(tab, show, tmp_path):
     show(random_result(0, sequences=31))
     (tmp_path / "page.pdf").write_bytes(base64.b64decode(tab.driver.print_page()))
-    text = output_of("pdftotext", tmp_path / "page.pdf", "-")
-    assert {f"clip-{index:04d}" for index in range(31)} <= set(text.split())
+    text = output_of("pdftotext", "-raw", tmp_path / "page.pdf", "-")
+    assert len(re.findall(r"clip-\d+\s+object", text)) == 61
+    assert len(re.findall(r"object\s+J&F\s", text)) > 1  # the header is on every sheet
 
 
 def test_names_expressions_and_groups_stay_text(tab, show):

@@ -1,6 +1,7 @@
 """The pictures show the pixels that were scored. Each is checked against its frame's J as it is drawn."""
 
 import html
+import math
 import re
 from dataclasses import replace
 
@@ -106,9 +107,11 @@ def test_a_result_that_does_not_record_what_its_pixels_meant_is_pictured_too(sho
     assert shown(vosmeter.Result.of(earlier), **masks) == ".mmbe.."
 
 
-def test_masks_that_changed_since_are_never_pictured(shown, tmp_path):
+@pytest.mark.parametrize("measure", "JFT")
+def test_masks_that_changed_since_are_never_pictured(shown, tmp_path, measure):
     truth, prediction = save(tmp_path / "truth", band(8, 32)), save(tmp_path / "masks", band(24, 40))
-    scored = vosmeter.evaluate(truth, prediction)
+    scored = vosmeter.evaluate(truth, prediction, measures=measure)
+    assert shown(scored) == ".mmbe.."
     save(prediction, band(16, 40))
     assert shown(scored) is None
     with pytest.raises(vosmeter.InvalidInputError, match="not those that were scored"):
@@ -175,7 +178,7 @@ def test_past_the_budget_the_worst_objects_keep_their_pictures_and_the_page_says
         assert [each["sequence"] for each in page.objects] == ["c", "b", "a"]
         return page, [sum(map(bool, page.blocks.get(f"masks-{index}", ()))) for index in range(3)]
 
-    page, chunks = written(5)
+    page, chunks = written(math.inf)
     assert chunks == [2, 2, 2] and "To stay under" not in page.text
     chunk = len(page.blocks["masks-0"][0]) / 1e6
     page, chunks = written(len(page.text) / 1e6 + 0.05 - 2.5 * chunk)

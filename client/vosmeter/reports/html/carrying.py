@@ -56,11 +56,11 @@ class Carried:
 
 
 def carry(
-    objects: Sequence[ObjectSeries], methods: Sequence[Evaluation], videos: Videos, room: int
+    objects: Sequence[ObjectSeries], methods: Sequence[Evaluation], videos: Videos, room: float
 ) -> Carried:
     """As many of the objects' pictures as fit into `room` bytes, taken in the objects' order."""
     carried = Carried()
-    for_video = int(_VIDEO_SHARE * room) if videos.folders else 0
+    for_video = _VIDEO_SHARE * room if videos.folders else 0
     left = _add_masks(carried, objects, methods, room - for_video)
     if videos.folders:
         _add_video(carried, videos, left + for_video)
@@ -68,8 +68,8 @@ def carry(
 
 
 def _add_masks(
-    carried: Carried, objects: Sequence[ObjectSeries], methods: Sequence[Evaluation], room: int
-) -> int:
+    carried: Carried, objects: Sequence[ObjectSeries], methods: Sequence[Evaluation], room: float
+) -> float:
     """Gives the room that is left. The object that fills it keeps the chunks around its opening."""
     for each, packed in _packed_in_turn(objects, methods):
         opening = carried.openings[each] = each.opening(packed.areas)
@@ -101,7 +101,7 @@ def _packed_in_turn(
         yield each, packed.pop(each)
 
 
-def _add_video(carried: Carried, videos: Videos, room: int) -> None:
+def _add_video(carried: Carried, videos: Videos, room: float) -> None:
     """The thumbnails' frames come first, and then each object's, outwards from its opening."""
     places = [(each, carried.openings[each]) for each in carried.thumbnails()]
     for each, chunks in carried.chunks.items():
@@ -131,7 +131,7 @@ def _jpeg(videos: Videos, video: str, number: int, size: tuple[int, int]) -> str
     if picture is None:
         return None
     file = io.BytesIO()
-    picture.save(file, "JPEG", quality=_VIDEO_QUALITY, optimize=True)
+    picture.resize(size).save(file, "JPEG", quality=_VIDEO_QUALITY, optimize=True)
     return base64.b64encode(file.getvalue()).decode()
 
 

@@ -17,6 +17,7 @@ from vosmeter.reports.html.privacy import path_remover, short_name
 from vosmeter.reports.html.subject import Subject
 from vosmeter.reports.pictures import colours
 from vosmeter.reports.pictures.series import ObjectSeries
+from vosmeter_common.protocols import protocol_named
 from vosmeter_common.results import wording
 from vosmeter_common.text import counted, printable
 
@@ -60,6 +61,7 @@ class Page:
             "groups": groups,
             "remarks": self._of_methods([each.notes for each in subject.results]),
             "objects": tables.object_table(subject) if subject.objects else None,
+            "has_expressions": any(each.results[0].text for each in subject.objects),
             "subsets": {
                 each.subset: f"{each.name} ({each.detail})" if each.detail else each.name for each in subsets
             },
@@ -125,7 +127,7 @@ class Page:
         sequence, first = series.sequence, series.results[0]
         tags = self._tags.get(sequence.name, ())
         about = [counted(len(series.frames), "frame"), f"{sequence.width}×{sequence.height}", *first.groups]
-        if any(each.proposal is not None for each in series.results):
+        if protocol_named(sequence.protocol).frame.max_proposals:
             about.append("proposal " + " → ".join(str(each.proposal or "none") for each in series.results))
         subsets = [*(f"group:{each}" for each in first.groups), *(f"attribute:{each}" for each in tags)]
         return {

@@ -147,7 +147,7 @@ def _pictured(subject: Subject, methods: Sequence[Evaluation], options: PictureO
     page = Page(subject)
     room = options.max_megabytes * 1e6 - len(page.text(Carried()).encode()) - _CAPTION_BYTES
     videos = Videos(methods[0].truth, options.video)
-    carried = carry(subject.objects, methods, videos, int(room))
+    carried = carry(subject.objects, methods, videos, room)
     note = _size_note(subject, carried, options.max_megabytes)
     return Report(page.text(carried, note), note, [*methods[0].truth.json_paths, *videos.folders])
 
@@ -156,7 +156,8 @@ def _size_note(subject: Subject, carried: Carried, megabytes: float) -> str:
     which, kept = "most changed" if subject.comparison else "worst", []
     if (whole := sum(map(all, carried.chunks.values()))) < len(subject.objects):
         part = " (and part of the next)" if len(carried.chunks) > whole else ""
-        kept.append(f"the masks of the {whole:,} {which} of {counted(len(subject.objects), 'object')}{part}")
+        of_all = f"the masks of the {whole:,} {which} of {counted(len(subject.objects), 'object')}{part}"
+        kept.append(of_all if carried.chunks else "the scores")
     if carried.lacks_video:
         kept.append(f"{sum(map(len, carried.jpegs.values())):,} video frames, taken from the {which} objects")
     return f"To stay under {megabytes:g} MB, this page has only {' and '.join(kept)}." if kept else ""

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from vosmeter.files.conversions import Conversions
 from vosmeter.files.inputs import open_inputs
 from vosmeter.files.pairing import Pair
-from vosmeter.files.scoring import Evaluation, paired
+from vosmeter.files.scoring import Evaluation, paired, score
 from vosmeter_common.errors import Reason, VosmeterError, error_of, refusal
 from vosmeter_common.masks.shapes import Shapes
 from vosmeter_common.native import Int32Table
@@ -49,12 +49,25 @@ def read_masks(sequence: SequenceResult, pair: Pair, numbers: Sequence[int]) -> 
 
 
 def reopened(result: Result, truth: Any, prediction: Any, conversions: Conversions) -> Evaluation:
-    """A saved result with its masks, each a path or masks in memory."""
+    """A saved result with its masks, each a path or masks in memory.
+
+    A page holds every picture against its frame's J. Masks of a result without J are scored again here,
+    and held against its digests.
+    """
+    from vosmeter.client import embedded
+
     names = [each.name for each in result.sequences]
     chosen, predicted = open_inputs(truth, prediction, protocol=result.protocol, sequences=names)
     pairing = paired(chosen, predicted, conversions)
     if pairing.problems:
         raise error_of(pairing.problems)
+    if "J" not in result.measures:
+        with embedded() as scorer:
+            again = score(scorer, chosen, predicted, conversions, measures="J").result
+        digests = {each.name: (each.truth_digest, each.prediction_digest) for each in again.sequences}
+        for each in result.sequences:
+            if digests[each.name] != (each.truth_digest, each.prediction_digest):
+                raise not_as_scored("have other pixels", sequence=each.name)
     return Evaluation(result, chosen, pairing)
 
 

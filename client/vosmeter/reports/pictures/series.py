@@ -65,8 +65,9 @@ class ObjectSeries:
     def opening(self, areas: NDArray[Any] | None = None) -> int:
         """The index of the frame where one method starts to fail, or where two differ most.
 
-        A failure starts where the score is first nearer to its worst than to its best. With `areas`, of
-        (truth and methods, frames), frames on which only a speck can be seen are passed over.
+        A failure starts where the score is first nearer to its worst than to its best. Of two methods, the
+        one that is better on average must lead. With `areas`, of (truth and methods, frames), frames on
+        which only a speck can be seen are passed over.
         """
         merits = self.merits.copy()
         if areas is not None and (is_plain := areas.max(axis=0) > _SPECK * usual_area(areas)).any():
