@@ -3,7 +3,9 @@
 import json
 import shutil
 
+import numpy as np
 import pytest
+from PIL import Image
 
 from tests.files.outcomes import problems
 from tests.files.writing import encoded, save, write
@@ -122,3 +124,26 @@ def test_a_warning_that_many_sequences_share_stands_once(tmp_path):
         write(file, encoded(PREDICTION[1] * 100))
     (warning,) = evaluate(truth, prediction, measures="J").warnings
     assert warning.startswith("a/0, a/1, a/2, a/3, b/0 and 3 more: the prediction is soft")
+
+
+@pytest.mark.parametrize("layout", layouts.LAYOUTS.values())
+def test_arrays_and_stacks_with_a_mask_for_each_true_frame_score_as_their_files(tmp_path, layout):
+    truth, prediction = layout(tmp_path)
+    expected, arrays = scores(truth, prediction), {}
+    for folder in {each.parent for each in prediction.rglob("*.png")}:
+        masks = np.array([Image.open(each) for each in sorted(folder.iterdir())])
+        arrays[folder.relative_to(prediction).as_posix()] = masks
+        shutil.rmtree(folder)
+        np.save(folder, masks)
+    assert scores(truth, arrays) == scores(truth, prediction) == expected
+
+
+def test_metadata_beside_annotations_counts_whatever_their_folders_are_called(tmp_path):
+    expressions = [{"obj_id": 2, "exp_id": 0, "exp_text": "a box"}]
+    write_json(
+        tmp_path / "t/meta_expressions.json",
+        {"videos": {"a": {"source": "mose", "expressions": expressions}}},
+    )
+    truth = save(tmp_path / "t/Annotations", {"mose_a_2": (TRUTH == 2).astype(np.uint8)})
+    layouts.save_binary(tmp_path / "p/mose_a_2/0", PREDICTION == 2, "01234")
+    assert evaluate(truth, tmp_path / "p").objects[0].j.values == layouts.j_values([2])

@@ -57,7 +57,7 @@ def open_inputs(
     if sequences is not None:
         sequences = chosen_sequences(sequences)
     parts = [_named_like(dataset, each, sequences) for each in parts]
-    videos = {name for each in parts for name in each.sequences}
+    videos = {rules.video_of(name) for each in parts for name in each.sequences}
     if parts and parts[0].single and sequences is None and videos < dataset.sequences.keys():
         sequences = list(videos)
 

@@ -1,5 +1,6 @@
 """Masks in memory, behind the interface of files."""
 
+import copy
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -12,7 +13,7 @@ _NAMELESS = "sequence"
 
 
 class Frames(SequenceFiles):
-    """Numbered from 0. Each is encoded only when it is read."""
+    """A sequence in memory, numbered from 0 unless `aligned`. Each frame is encoded only when it is read."""
 
     def __init__(self, frames: Any, name: str, side: str) -> None:
         super().__init__("")
@@ -24,14 +25,21 @@ class Frames(SequenceFiles):
             raise refusal(Reason.BAD_ARRAY, cause, sequence=name, side=side)
         self._masks = frames
         self.length = len(frames)
-        self._frames = tuple(n for n in range(self.length) if not is_list or frames[n] is not None)
+        self._positions = {n: n for n in range(self.length) if not is_list or frames[n] is not None}
 
     @property
     def frames(self) -> tuple[int, ...]:
-        return self._frames
+        return tuple(self._positions)
+
+    def aligned(self, frames: Sequence[int], frame_names: Sequence[str]) -> SequenceFiles:
+        if not (self.length == len(frames) and frames and frames[-1] - frames[0] >= self.length):
+            return self
+        in_order = copy.copy(self)  # one mask for each frame of a sparse truth
+        in_order._positions = {frames[position]: position for position in self._positions.values()}
+        return in_order
 
     def read(self, number: int) -> Masks:
-        masks = from_labels(self._masks[number])
+        masks = from_labels(self._masks[self._positions[number]])
         assert masks is not None
         return masks
 
@@ -57,7 +65,10 @@ def check_lengths(truth: Mapping[str, SequenceFiles], prediction: Dataset) -> No
         predicted = prediction.sequences.get(name)
         if isinstance(predicted, Frames) and true.frames:
             length = true.length if isinstance(true, Frames) else true.frames[-1] - true.frames[0] + 1
-            if predicted.length < length or (isinstance(true, Frames) and predicted.length > length):
+            is_one_each = predicted.length == len(true.frames) and not isinstance(true, Frames)
+            if (predicted.length < length and not is_one_each) or (
+                isinstance(true, Frames) and predicted.length > length
+            ):
                 cause = (
                     f"the prediction has {predicted.length} frames and the truth {length}; "
                     "in a list, None stands for a frame that is left out"

@@ -34,10 +34,9 @@ def find_metadata(tree: Tree, top: str) -> list[Metadata]:
     if found := found + list(_of_split(tree, top)):
         return found
     for folder in _folders_above(tree, top):
-        if above := [
-            *(each for each in _in_folder(tree, folder) if _mentions(each, names)),
-            *_of_split(tree, folder),
-        ]:
+        is_its_own = f"{folder}/Annotations" == top
+        above = [each for each in _in_folder(tree, folder) if is_its_own or _mentions(each, names)]
+        if above := above + list(_of_split(tree, folder)):
             return above
     return []
 

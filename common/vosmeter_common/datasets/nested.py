@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 
 from vosmeter_common.datasets.dataset import Dataset
+from vosmeter_common.datasets.other_layouts import stacks_among
 from vosmeter_common.datasets.sequences import FrameFolder, SequenceFiles
 from vosmeter_common.datasets.tree import Tree, name_of
 
@@ -51,7 +52,14 @@ def nested_dataset(tree: Tree, root: str, expected: Collection[str]) -> Dataset:
     # Going by listings, and never by joining the names, keeps a name with ".." inside the prediction.
     while prefixes:
         prefix = prefixes.pop()
-        for name in (prefix + each for each in tree.listing(f"{root}/{prefix}".rstrip("/")).folders):
+        folders, files = tree.listing(folder := f"{root}/{prefix}".rstrip("/"))
+        stacks = [
+            each
+            for each in files
+            if (stem := each.rpartition(".")[0]) not in folders and prefix + stem in expected
+        ]
+        sequences |= {prefix + name: each for name, each in stacks_among(tree, folder, stacks).items()}
+        for name in (prefix + each for each in folders):
             if name in on_the_way:
                 prefixes.append(f"{name}/")
             if name in expected or name not in on_the_way:
