@@ -1,14 +1,17 @@
 """A PNG's chunks: their checksums, and the compressed pixels that they hold."""
 
+import struct
+
 import numpy as np
 from zlib_ng import zlib_ng
 
 from vosmeter_common.errors import Reason, refusal
-from vosmeter_common.masks.inflating import ZLIB, crc32
+from vosmeter_common.masks.inflating import ZLIB, crc32, number_at
 from vosmeter_common.native import Bytes, Int64s, helper, kernel
 
 _MAX_CHUNKS = 100_000
 _FIRST_CHUNK, _AFTER_HEADER = 8, 33
+_CHUNK_HEAD = struct.Struct(">I4s")
 _IHDR, _IDAT, _IEND = (int.from_bytes(kind, "big") for kind in (b"IHDR", b"IDAT", b"IEND"))
 _TRUNCATED, _WRONG_CHECKSUM, _TWO_HEADERS, _TOO_MANY = range(-4, 0)
 _REFUSALS = {
@@ -32,14 +35,15 @@ def palette_chunks(data: bytes) -> tuple[bytes, bytes]:
     """The contents of PLTE and tRNS, in a PNG whose chunks have been checked. Empty where there is none."""
     palette = alphas = b""
     position = _AFTER_HEADER
-    while (kind := data[position + 4 : position + 8]) not in (b"IDAT", b"IEND"):
-        end = position + 8 + int.from_bytes(data[position : position + 4], "big")
+    while True:
+        length, kind = _CHUNK_HEAD.unpack_from(data, position)
+        start, position = position + 8, position + 12 + length
         if kind == b"PLTE":
-            palette = data[position + 8 : end]
+            palette = data[start : start + length]
         elif kind == b"tRNS":
-            alphas = data[position + 8 : end]
-        position = end + 4
-    return palette[: 3 * 256], alphas[:256]
+            alphas = data[start : start + length]
+        elif kind in (b"IDAT", b"IEND"):
+            return palette[: 3 * 256], alphas[:256]
 
 
 def bare_png(data: bytes) -> bytes:
@@ -66,11 +70,11 @@ def join_image_data(zlib: Int64s, data: Bytes, joined: Bytes) -> int:
     for _ in range(_MAX_CHUNKS):
         if position + 12 > len(data):
             return _TRUNCATED
-        length, kind = _number_at(data, position), _number_at(data, position + 4)
+        length, kind = number_at(data, position), number_at(data, position + 4)
         end = position + 8 + length
         if end + 4 > len(data):
             return _TRUNCATED
-        if crc32(zlib, data[position + 4 : end]) != _number_at(data, end):
+        if crc32(zlib, data[position + 4 : end]) != number_at(data, end):
             return _WRONG_CHECKSUM
         if kind == _IDAT:
             copy_bytes(data[position + 8 : end], joined[size:])
@@ -81,14 +85,6 @@ def join_image_data(zlib: Int64s, data: Bytes, joined: Bytes) -> int:
             return _TWO_HEADERS
         position = end + 4
     return _TOO_MANY
-
-
-@helper
-def _number_at(data: Bytes, position: int) -> int:
-    number = 0
-    for index in range(position, position + 4):
-        number = number << 8 | int(np.int64(data[index]))
-    return number
 
 
 @helper
