@@ -69,16 +69,23 @@ def _lesser_of(builder: Any, one: Any, other: Any) -> Any:
     return _intrinsic(builder, "smin", one.type, one, other)
 
 
-def _back(builder: Any, before: Any, ints: Any, count: int = 1) -> Any:
-    return _picked(builder, before, ints, range(LANES - count, 2 * LANES - count))
+def _one_back(builder: Any, before: Any, ints: Any) -> Any:
+    return _picked(builder, before, ints, range(LANES - 1, 2 * LANES - 1))
 
 
-def _running(combine: Callable[..., Any], neutral: int) -> Callable[..., Any]:
-    """A scan, in which each step doubles how far back a lane has looked."""
+def _running(combine: Callable[..., Any], *, may_repeat: bool) -> Callable[..., Any]:
+    """Sklansky's scan: in blocks of 2, 4, 8 and 16 lanes, the upper half takes in the lower half's last lane.
+
+    The lower half takes in 0 or, which is faster where it changes nothing, itself.
+    """
 
     def emit(builder: Any, ints: Any) -> Any:
-        for step in range(LANES.bit_length() - 1):
-            ints = combine(builder, ints, _back(builder, ints.type([neutral] * LANES), ints, 1 << step))
+        for half in (1 << step for step in range(LANES.bit_length() - 1)):
+            picks = (
+                lane - lane % half - 1 if lane & half else lane if may_repeat else LANES + lane
+                for lane in range(LANES)
+            )
+            ints = combine(builder, ints, _picked(builder, ints, ints.type(None), picks))
         return ints
 
     return emit
@@ -123,9 +130,9 @@ _OF_INTS = _INTS(_INTS, _INTS)
 _define(lanes.truncated, _INTS(_FLOATS), lambda builder, a: builder.fptosi(a, ir.VectorType(_INT, LANES)))
 _define(lanes.ints_of, _INTS(types.int32), _in_each_lane)
 _define(lanes.lesser_of, _OF_INTS, _lesser_of)
-_define(lanes.running_sum, _INTS(_INTS), _running(ir.IRBuilder.add, 0))
-_define(lanes.running_least, _INTS(_INTS), _running(_lesser_of, 2**31 - 1))
-_define(lanes.one_back, _OF_INTS, _back)
+_define(lanes.running_sum, _INTS(_INTS), _running(ir.IRBuilder.add, may_repeat=False))
+_define(lanes.running_least, _INTS(_INTS), _running(_lesser_of, may_repeat=True))
+_define(lanes.one_back, _OF_INTS, _one_back)
 _define(lanes.last_of, types.int32(_INTS), lambda builder, a: builder.extract_element(a, WORD(LANES - 1)))
 _define(lanes.any_within, types.boolean(_INTS, types.int32), _any_within)
 _define(operator.add, _OF_INTS, ir.IRBuilder.add)

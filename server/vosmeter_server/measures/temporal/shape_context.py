@@ -93,12 +93,14 @@ def _centred(samples: Float64Table, scale: float) -> tuple[Float32Table, float]:
 def _mean_distance(points: Float32Table) -> float:
     """Each point has a sum of its own, so that no sum's order depends on the width of a vector register."""
     count = len(points[0])
-    sums = np.zeros(count)
+    sums, distances = np.zeros(count), np.empty(count, np.float32)
     for p in range(count):
         row, column = points[0, p], points[1, p]
         for q in range(p):
             down, across = points[0, q] - row, points[1, q] - column
-            sums[q] += np.sqrt(down * down + across * across)
+            distances[q] = np.sqrt(down * down + across * across)
+        for q in range(p):  # in one loop with these float64s, half as many roots would be taken at a time
+            sums[q] += distances[q]
     total = 0.0
     for q in range(count):
         total += sums[q]
