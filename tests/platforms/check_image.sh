@@ -18,8 +18,18 @@ buildah commit --quiet --rm "$base" "$(awk '/^FROM/ { print $2; exit }' Dockerfi
 buildah build --pull-never --tag vosmeter .
 container=$(buildah from --pull-never vosmeter)
 mapfile -t entry_point < <(buildah inspect --format '{{range .OCIv1.Config.Entrypoint}}{{println .}}{{end}}' "$container")
-run() { buildah run "$container" -- "${entry_point[@]}" "$@"; }
+options=()
+run() { buildah run "${options[@]}" "$container" -- "${entry_point[@]}" "$@"; }
 
 run demo 2> /dev/null | tail -1
 run python3 -c 'import importlib.util as it; assert not it.find_spec("numba") and not it.find_spec("llvmlite")'
+
+# Codabench mounts these three folders, sets the command, and keeps the entry point.
+install -d -o 10001 "$scratch/input" "$scratch/output"
+options=(--volume "$PWD/examples/codabench:/app/program" --volume "$scratch/input:/app/input")
+options+=(--volume "$scratch/output:/app/output")
+run python3 -c 'import pathlib, vosmeter.clips as it; it.Clip("a").save(*map(pathlib.Path, ("/app/input/ref", "/app/input/res")))'
+read -ra codabench < <(sed -n 's/^command: //p' examples/codabench/metadata.yaml)
+run "${codabench[@]}"
+grep GlobalMean "$scratch/output/scores.txt"
 echo "The image is sound."
