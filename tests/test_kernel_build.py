@@ -116,7 +116,7 @@ def test_a_build_that_this_processor_cannot_run_is_refused(start):
 )
 def test_an_array_of_another_layout_never_reaches_a_kernel(counts):
     with pytest.raises(TypeError, match="contiguous 1-d array of uint8"):
-        coco._paint(counts, np.zeros((2, 2), np.uint8))
+        coco._row_runs.later(counts, 2, 2, *np.zeros((2, 4, 8), np.int32))
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="its wheels for Windows export no C functions")

@@ -2,8 +2,6 @@
 
 import contextlib
 import os
-import shutil
-import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -52,6 +50,9 @@ def replacing(path: AnyPath) -> Iterator[Path]:
 
     Missing folders are made. A link is followed, and a replaced file's permissions are kept.
     """
+    import shutil
+    import tempfile
+
     if _is_stream(path):
         yield Path(path)
         return

@@ -1,12 +1,13 @@
 """What the sync and asyncio APIs for runs share."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Generic
 
 from vosmeter._base import BaseClient, Opened
-from vosmeter._runs.values import Manifest, RunInfo
 from vosmeter._scaling import Size
 from vosmeter._stream import OnScores
 from vosmeter_common.results.merging import OnConflict, keeps_first
@@ -14,13 +15,14 @@ from vosmeter_common.stream import RunBinding, SequenceConfig
 
 if TYPE_CHECKING:
     from vosmeter._runs.calls import Calls
+    from vosmeter._runs.values import Manifest, RunInfo
 
 
 class BaseRunsClient(BaseClient[Opened]):
     """A client that can ask its server about hosted data sets."""
 
     @property
-    def _calls(self) -> "Calls":
+    def _calls(self) -> Calls:
         # Embedded scoring starts without gRPC and protobuf.
         from vosmeter._runs.calls import Calls
 

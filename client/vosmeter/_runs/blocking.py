@@ -1,13 +1,18 @@
 """Hosted data sets and runs in the blocking API. docs/runs.md is the guide."""
 
+from __future__ import annotations
+
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from vosmeter._base import Opened
 from vosmeter._runs.base import BaseRun, BaseRunsClient
-from vosmeter._runs.values import DatasetInfo, Manifest, OnProgress, Prompts, RunInfo, RunStatus
 from vosmeter_common.results import Result
 from vosmeter_common.results.merging import OnConflict
+
+if TYPE_CHECKING:
+    from vosmeter._runs.values import DatasetInfo, Manifest, OnProgress, Prompts, RunInfo, RunStatus
 
 
 class Run(BaseRun[Opened]):

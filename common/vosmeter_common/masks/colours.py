@@ -21,8 +21,8 @@ _WIDENED = 0x101  # from 8 bits to 16
 def palette_colour(object_id: int) -> tuple[int, int, int]:
     """An id's red, green and blue. Its bits are dealt to them in turn, from each one's highest bit down."""
     red, green, blue = (
-        sum((object_id >> (3 * step + channel) & 1) << (7 - step) for step in range(3))
-        for channel in range(3)
+        (bits & 0o1) << 7 | (bits & 0o10) << 3 | (bits & 0o100) >> 1
+        for bits in (object_id, object_id >> 1, object_id >> 2)
     )
     return red, green, blue
 

@@ -3,7 +3,6 @@
 import contextlib
 import io
 import math
-import zipfile
 from collections.abc import Iterator
 from typing import IO, TYPE_CHECKING, Any
 
@@ -39,6 +38,8 @@ def mask_of_file(data: bytes) -> Mask:
 
 
 def _only_array(data: bytes) -> NDArray[Any]:
+    import zipfile
+
     file: IO[bytes] = io.BytesIO(data)
     if data.startswith(_ZIP_START):
         archive = zipfile.ZipFile(file)

@@ -130,21 +130,26 @@ def _tabulate(run_counts: Int32s, runs: Int32Table, table: Int32Table) -> int:
 def _union(parts: list[Int32Table]) -> Int32Table:
     if len(parts) == 1:
         return parts[0]
-    runs = np.concatenate(parts)
-    runs = runs[np.argsort(runs[:, ROW].astype(np.int64) << 32 | runs[:, START], kind="stable")]
-    return runs[: _join_touching(runs)]
+    first, second = _union(parts[::2]), _union(parts[1::2])
+    united = np.empty((len(first) + len(second), 3), np.int32)
+    return united[: _unite(first, second, united)]
 
 
 @kernel
-def _join_touching(runs: Int32Table) -> int:
-    """Join sorted runs that touch or overlap, in place. Gives how many are left."""
-    count = 0
-    for index in range(len(runs)):
-        row, start, stop = runs[index, ROW], runs[index, START], runs[index, STOP]
-        if count and runs[count - 1, ROW] == row and start <= runs[count - 1, STOP]:
-            runs[count - 1, STOP] = max(runs[count - 1, STOP], stop)
+def _unite(first: Int32Table, second: Int32Table, united: Int32Table) -> int:
+    """Fill `united` with the runs of two objects, joining those that touch or overlap. Gives their count."""
+    count = one = other = 0
+    while one < len(first) or other < len(second):
+        takes_first = other == len(second) or (
+            one < len(first)
+            and (first[one, ROW], first[one, START]) < (second[other, ROW], second[other, START])
+        )
+        run = first[one] if takes_first else second[other]
+        one, other = one + takes_first, other + (not takes_first)
+        if count and united[count - 1, ROW] == run[ROW] and run[START] <= united[count - 1, STOP]:
+            united[count - 1, STOP] = max(united[count - 1, STOP], run[STOP])
         else:
-            runs[count, ROW], runs[count, START], runs[count, STOP] = row, start, stop
+            united[count, ROW], united[count, START], united[count, STOP] = run[ROW], run[START], run[STOP]
             count += 1
     return count
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 from vosmeter_common.errors import Reason, VosmeterError, refusal
 
 Entry = TypeVar("Entry")
+_NUMBER = re.compile(r"[0-9]{1,15}")
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Metadata:
 
     def number(self, value: str | int) -> int:
         """A frame's number or an id, which the file may give as digits, as in "00005"."""
-        if not re.fullmatch(r"[0-9]{1,15}", str(value)):
+        if not _NUMBER.fullmatch(str(value)):
             raise self.fault(f"{value!r:.40} stands where a number belongs")
         return int(value)
 

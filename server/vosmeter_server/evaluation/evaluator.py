@@ -158,8 +158,9 @@ class SequenceEvaluator:
             check_score_count(self._log.row_count // 2)
 
     def _waiting_bytes(self) -> int:
-        watchers = (self._scorer.temporal, self._scorer.flicker)
-        return self._uncertain_bytes + sum(each.waiting_bytes for each in watchers if each)
+        temporal, flicker = self._scorer.temporal, self._scorer.flicker
+        watched = (temporal.waiting_bytes if temporal else 0) + (flicker.waiting_bytes if flicker else 0)
+        return self._uncertain_bytes + watched
 
     def _record(self, job: FrameJob, answer: FrameScores | None) -> None:
         assert job.record is not None and job.position is not None

@@ -1,5 +1,6 @@
 """J and F of all objects in one frame."""
 
+import functools
 import math
 from dataclasses import dataclass
 
@@ -48,6 +49,7 @@ class FrameOptions:
     rules: FrameRules = FrameRules()
 
 
+@functools.lru_cache  # the frames of a sequence share it
 def radius_of(tolerance: float, height: int, width: int) -> float:
     """F's radius in pixels. A tolerance below 1 is a share of the diagonal."""
     diagonal = math.sqrt(height**2 + width**2)

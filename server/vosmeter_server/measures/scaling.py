@@ -1,5 +1,7 @@
 """Masks at another size, by Pillow's nearest neighbour, for protocols that take F on a scaled picture."""
 
+import functools
+
 import numpy as np
 
 from vosmeter_common.masks.grouping import check_size
@@ -7,6 +9,7 @@ from vosmeter_common.masks.shapes import ID, ROW, START, STOP, tabulate
 from vosmeter_common.native import Int32s, Int32Table, helper
 
 
+@functools.lru_cache  # the frames of a sequence share it
 def scaled_size(height: int, width: int, short_side: int) -> tuple[int, int]:
     """The height and width that have this short side, or one pixel less by rounding."""
     factor = short_side / min(height, width)
