@@ -11,7 +11,7 @@ def _apply_each(words: Words, floats: Float32s, ints: Int32s, data: Bytes, shift
     one, other = lanes_at(words, 1), lanes_at(words, LANES)
     put_lanes(words, 0, (one << np.uint64(shift) | ~other >> np.uint64(shift) | lanes.no_lanes()) & one)
     words[-1], words[-2] = lanes.union_of(one & other), lanes.bits_in(one)
-    words[-3], words[-4] = bits.word_at(data, shift), bits.byte_changes(data, shift + 1)
+    words[-3], words[-4] = bits.word_at(data, shift), bits.byte_changes(data, shift + 1, 1 + shift % 8)
     words[-5], words[-6] = bits.leading_zeros(words[0]), bits.trailing_zeros(words[1])
     words[-7] = bits.popcount(words[2])
 

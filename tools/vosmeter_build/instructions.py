@@ -42,8 +42,8 @@ def _word_at(context: Any, builder: Any, data: Any, offset: Any) -> Any:
     return builder.bitcast(_bytes_at(context, builder, data, offset, 8), WORD)
 
 
-def _byte_changes(context: Any, builder: Any, data: Any, offset: Any) -> Any:
-    offsets = offset, builder.sub(offset, WORD(1))
+def _byte_changes(context: Any, builder: Any, data: Any, offset: Any, step: Any) -> Any:
+    offsets = offset, builder.sub(offset, step)
     blocks = (_bytes_at(context, builder, data, each, 64) for each in offsets)
     return builder.bitcast(builder.icmp_unsigned("!=", *blocks), WORD)
 
@@ -58,6 +58,6 @@ define(bits.popcount, _COUNT, lambda _, builder, word: builder.ctpop(word))
 define(bits.leading_zeros, _COUNT, lambda _, builder, word: builder.ctlz(word, _DEFINED_AT_ZERO))
 define(bits.trailing_zeros, _COUNT, lambda _, builder, word: builder.cttz(word, _DEFINED_AT_ZERO))
 define(bits.word_at, _LOAD, _word_at)
-define(bits.byte_changes, _LOAD, _byte_changes)
+define(bits.byte_changes, types.uint64(_BYTES, types.int64, types.int64), _byte_changes)
 for _count in (1, 2, 3):
     define(foreign.call_c, types.int64(types.int64, *[types.int64] * _count), _call_c)

@@ -13,7 +13,6 @@ from vosmeter_common.native import (
     kernel,
     popcount,
     trailing_zeros,
-    word_at,
 )
 
 # How far past its last edge `find_edges` may write.
@@ -39,24 +38,21 @@ def _find_edges(data: Bytes, itemsize: int, edges: Int32s) -> int:
     if itemsize == 1:
         return find_edges(data, edges)
     edges[0] = 0
-    count = pixel = 1
-    start, per_block = itemsize, 64 // itemsize
-    own_bytes = ~np.uint64(0) >> np.uint64(64 - 8 * itemsize)
-    while start + 72 <= len(data):  # a block, and the word that its last pixel begins
-        changes = np.uint64(0)
-        for offset in range(0, 64, 8):
-            changes |= word_at(data, start + offset) ^ word_at(data, start + offset - itemsize)
-        for index in range(per_block if changes else 0):
-            at = start + index * itemsize
-            edges[min(count, len(edges) - 1)] = pixel + index
-            count += (word_at(data, at) ^ word_at(data, at - itemsize)) & own_bytes != 0
-        start, pixel = start + 64, pixel + per_block
+    count, start, size_bits = 1, itemsize, trailing_zeros(np.uint64(itemsize))
+    while start + 64 <= len(data):
+        changes = byte_changes(data, start, itemsize)
+        while changes:
+            first = trailing_zeros(changes) & -itemsize  # of the pixel's bytes
+            edges[min(count, len(edges) - 1)] = (start + first) >> size_bits
+            changes &= ~(np.uint64((1 << itemsize) - 1) << np.uint64(first))
+            count += 1
+        start += 64
     for at in range(start, len(data) + 1, itemsize):
         differs = at == len(data)
         for offset in range(at, min(at + itemsize, len(data))):
             differs |= data[offset] != data[offset - itemsize]
-        edges[min(count, len(edges) - 1)] = pixel
-        count, pixel = count + differs, pixel + 1
+        edges[min(count, len(edges) - 1)] = at >> size_bits
+        count += differs
     return count
 
 
@@ -69,7 +65,7 @@ def find_edges(data: Bytes, edges: Int32s) -> int:
     edges[0] = 0
     count = start = 1
     while start + 64 <= len(data):
-        changes = byte_changes(data, start)
+        changes = byte_changes(data, start, 1)
         if changes:
             index, count = count, count + popcount(changes)
             while changes and count + SPARE_EDGES <= len(edges):

@@ -25,7 +25,7 @@ def word_at(data: Bytes, offset: int) -> np.uint64:
     return np.uint64(int.from_bytes(data[offset : offset + 8].tobytes(), "little"))
 
 
-def byte_changes(data: Bytes, offset: int) -> np.uint64:
-    """Bit i tells whether `data[offset + i]` differs from the byte before it, for 64 bytes."""
-    changes = data[offset : offset + 64] != data[offset - 1 : offset + 63]
+def byte_changes(data: Bytes, offset: int, step: int) -> np.uint64:
+    """Bit i tells whether `data[offset + i]` differs from the one `step` before it, for 64 bytes."""
+    changes = data[offset : offset + 64] != data[offset - step : offset - step + 64]
     return word_at(np.packbits(changes, bitorder="little"), 0)
