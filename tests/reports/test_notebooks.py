@@ -8,7 +8,9 @@ import numpy as np
 import pytest
 
 import vosmeter
+from tests.protocols.layouts import LAYOUTS
 from tests.reports.results import random_result, result, sequence
+from vosmeter.reports.comparison import Difference, verdict
 from vosmeter.reports.terminal import print_result
 
 A, B = random_result(1, sequences=30), random_result(2, sequences=30)
@@ -103,6 +105,21 @@ def test_groups_and_expressions_are_shown_everywhere_and_stay_text(capsys):
     assert scored.flatten()["unseen/J/mean"] == 0.9
     assert vosmeter.benchmark_table({"a": scored}, "csv", columns="unseen/J").endswith("a,0.9\n")
     assert "unseen,J,0.9\n" in vosmeter.method_table({"a": scored}, "csv")
+
+
+def test_a_comparison_lists_the_headline_first_and_each_figure_once(tmp_path):
+    tables = {}
+    for protocol in "youtube-vos", "mevis-v2":
+        scored = vosmeter.evaluate(*LAYOUTS[protocol](tmp_path / protocol), measures="J,F")
+        _, *rows = str(vosmeter.compare(scored, scored)).split("\n\n")[1].splitlines()
+        tables[protocol] = [row.split()[0] for row in rows]
+    assert tables["mevis-v2"][0] == "Final"
+    assert {"J_seen", "seen/J", "seen/J&F"} & set(tables["youtube-vos"]) == {"J_seen", "seen/J&F"}
+
+
+def test_an_interval_that_is_printed_with_a_zero_gives_no_verdict():
+    found = [verdict("J", Difference(0.5, 0.499, -0.001, (-0.002, end))) for end in (-0.0004, -0.0006)]
+    assert found == ["unclear", "worse"]
 
 
 def test_only_what_the_decimals_show_counts_as_changed():

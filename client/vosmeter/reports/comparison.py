@@ -6,6 +6,7 @@ from typing import Any
 
 from vosmeter.reports.bootstrap import CONFIDENCE, RESAMPLES, Interval, change_intervals
 from vosmeter.reports.comparable import ResultOrPath, check_comparable, loaded
+from vosmeter.reports.names import each_figure_once
 from vosmeter_common.errors import Reason, refusal
 from vosmeter_common.protocols import protocol_named
 from vosmeter_common.results.ranking import merit
@@ -175,11 +176,18 @@ def comparison_blocks(comparison: Comparison) -> list[Block]:
     """A comparison in words and tables, for `print`, the terminal and notebooks alike."""
     scope = counted(comparison.sequences, "sequence") if comparison.sequences else "a hidden data set"
     rows = [["", "A", "B", "B - A", f"{CONFIDENCE:.0%} interval", "B is"]]
-    for name, each in comparison.all_differences.items():
+    for name, each in _shown_differences(comparison).items():
         ends = " to ".join(score_text(end, signed=True) for end in each.interval or ()) or "-"
         rows.append([name, *_texts(each), ends, verdict(name, each)])
     facts = [f"Protocol: {comparison.protocol}, on {scope}", protocol_named(comparison.protocol).caveat]
     return [list(filter(None, facts)), Grid(rows), *_changed_objects(comparison)]
+
+
+def _shown_differences(comparison: Comparison) -> dict[str, Difference]:
+    """The rows of a comparison's summary: each figure once, and the headline first."""
+    named = comparison.all_differences
+    names = sorted(each_figure_once(named), key=lambda name: name not in comparison.headline)
+    return {name: named[name] for name in names}
 
 
 def _changed_objects(comparison: Comparison) -> Iterator[Block]:
@@ -232,5 +240,5 @@ def verdict(name: str, difference: Difference) -> str:
         return ""
     if not any(map(_shows, difference.interval)):
         return "the same"
-    low, high = sorted(merit(name, end) for end in difference.interval)
+    low, high = sorted(merit(name, round(end, 3)) for end in difference.interval)  # as printed
     return "better" if low > 0 else "worse" if high < 0 else "unclear"

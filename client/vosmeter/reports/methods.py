@@ -6,6 +6,7 @@ from dataclasses import replace
 from vosmeter.reports.comparable import ResultOrPath, check_comparable, loaded
 from vosmeter.reports.correlation import correlations
 from vosmeter.reports.formats import Cell, Column, Latex, Row, Table, formatted, with_best
+from vosmeter.reports.names import each_figure_once
 from vosmeter_common.errors import Reason, refusal
 from vosmeter_common.protocols import higher_is_better
 from vosmeter_common.results import Result, Statistics
@@ -58,9 +59,10 @@ def _measure_rows(methods: Sequence[Result], percent: bool) -> Iterator[Row]:
         if stable_only:
             yield row(name, "mean, all sequences", [each.figures.get("T_all") for each in methods])
     means = [each.all_means for each in methods]
-    for name in dict.fromkeys(name for each in means for name in each if "/" in name):
+    for name in each_figure_once(dict.fromkeys(name for each in means for name in each)):
         group, _, measure = name.rpartition("/")
-        yield replace(row(measure, "mean", [each.get(name) for each in means]), labels=(group, measure))
+        if group:
+            yield replace(row(measure, "mean", [each.get(name) for each in means]), labels=(group, measure))
 
 
 def _correlation_rows(methods: Sequence[Result]) -> Iterator[Row]:

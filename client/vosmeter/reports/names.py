@@ -1,8 +1,8 @@
-"""Short names for results and predictions, from their paths."""
+"""The names that tables show: of results and predictions, from their paths, and of figures."""
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 
@@ -23,6 +23,11 @@ def short_names(sources: Sequence[Path | str], places: Sequence[object] = ()) ->
         if len(set(zip(names, places or [None] * len(names), strict=True))) == len(names):
             return names
     return list(map(str, sources))
+
+
+def each_figure_once(names: Collection[str]) -> list[str]:
+    """The names, without a group's `unseen/J` where the benchmark has its own `J_unseen`."""
+    return [each for each in names if "/" not in each or "_".join(each.split("/")[::-1]) not in names]
 
 
 def is_json(name: str) -> bool:
