@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vosmeter._advising import advising
 from vosmeter._inputs import as_array, runs_of_labels
+from vosmeter.files.advising import advising
 from vosmeter_common.errors import Reason, Side, VosmeterError, error_of, refusal
 from vosmeter_common.limits import MAX_ID, MAX_RUNS
 from vosmeter_common.masks import labels

@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from vosmeter._advising import advising
 from vosmeter._flicker.options import Cuts, checked_fps, cuts_by_sequence, gaps, stray_cuts
 from vosmeter._flicker.report import FlickerReport
 from vosmeter._flicker.video import MatteVideo
+from vosmeter.files.advising import advising
 from vosmeter.files.conversions import Conversions, converted
 from vosmeter.files.memory import in_memory
 from vosmeter.files.pairing import Pair

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from vosmeter._advising import advising
+from vosmeter.files.advising import advising
 from vosmeter.files.memory import check_lengths, in_memory
 from vosmeter_common import datasets
 from vosmeter_common.datasets import Dataset, Truth, only_dataset

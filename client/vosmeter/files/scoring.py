@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from vosmeter._advising import advising
+from vosmeter.files.advising import advising
 from vosmeter.files.conversions import Conversions
 from vosmeter.files.inputs import open_inputs
 from vosmeter.files.pairing import Expected, Pairing, pair_up

@@ -1,15 +1,18 @@
 """A ground truth's files, as protocols are shown them."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any, TypeVar
 
 from vosmeter_common.datasets import peek
 from vosmeter_common.datasets.dataset import Dataset
 from vosmeter_common.datasets.metadata import read_metadata
 from vosmeter_common.datasets.sequences import SequenceFiles
 from vosmeter_common.datasets.sets import text_lines
-from vosmeter_common.datasets.tree import name_of, parent_of
+from vosmeter_common.datasets.tree import Tree, name_of, parent_of
 from vosmeter_common.protocols.units import ImageSet, Metadata, TruthListing
+
+Parsed = TypeVar("Parsed")
 
 
 @dataclass(frozen=True)
@@ -24,7 +27,8 @@ class FileListing(TruthListing):
     may_be_binary: bool = True
     passed_over: Sequence[Metadata] = ()
     """Metadata of the same masks that was not chosen, as that of another edition."""
-    _beside: dict[str, Metadata | None] = field(default_factory=dict)
+    _read: dict[str, Any] = field(default_factory=dict, init=False)
+    """The files beside the truth that were asked for, since every video asks again."""
 
     @property
     def is_in_memory(self) -> bool:
@@ -64,20 +68,17 @@ class FileListing(TruthListing):
         return self.dataset.beside(*names)
 
     def metadata_beside(self, name: str) -> Metadata | None:
-        if name not in self._beside:
-            path, tree = self.find(name), self.dataset.tree
-            self._beside[name] = next(read_metadata(tree, path), None) if path and tree else None
-        return self._beside[name]
+        return self._beside(name, lambda tree, path: next(read_metadata(tree, path), None))
 
     def lines(self, name: str) -> list[str] | None:
-        homes, tree = (
-            [*self.dataset.homes, *(parent_of(each.path) for each in self.metadata)],
-            self.dataset.tree,
-        )
-        for path in (f"{folder}/{name}" for folder in dict.fromkeys([*homes, *map(parent_of, homes)])):
-            if tree and tree.is_file(path):
-                return text_lines(tree.read(path), path)
-        return None
+        return self._beside(name, lambda tree, path: text_lines(tree.read(path), path))
+
+    def _beside(self, name: str, parse: Callable[[Tree, str], Parsed]) -> Parsed | None:
+        if name not in self._read and (tree := self.dataset.tree):
+            homes = [*self.dataset.homes, *(parent_of(each.path) for each in self.metadata)]
+            paths = (f"{folder}/{name}" for folder in (*homes, *map(parent_of, homes)))
+            self._read[name] = next((parse(tree, path) for path in paths if tree.is_file(path)), None)
+        return self._read.get(name)
 
 
 def is_binary(sequences: Iterable[SequenceFiles], *, throughout: bool) -> bool:

@@ -72,8 +72,9 @@ class Referring(Protocol):
         is_named_so = truth.is_named("[0-9a-f]{10,12}", r"[0-9]{5}\.png")
         if is_named_so and any("0" in truth.folders_of(video) for video in truth.videos):
             return "the truth has a folder for each expression"
-        has_label_maps = truth.videos and not any(map(truth.has_object_masks, truth.videos))
-        if has_label_maps and _predicted_ids(truth) >= {"0", "1", "2", "3"}:
+        if _predicted_ids(truth) >= {"0", "1", "2", "3"} and not any(
+            map(truth.has_object_masks, truth.videos)
+        ):
             return "the prediction has a folder for each expression"
         return None
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from vosmeter._advising import advising
 from vosmeter._outputs import AnyPath, check_output, replace_text
+from vosmeter.files.advising import advising
 from vosmeter.files.conversions import Conversions
 from vosmeter.files.scoring import Evaluation
 from vosmeter.reports.comparable import ResultOrPath, loaded

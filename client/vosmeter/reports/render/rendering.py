@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from vosmeter._advising import advising
 from vosmeter._outputs import AnyPath, check_output, replacing
+from vosmeter.files.advising import advising
 from vosmeter.files.conversions import Conversions
 from vosmeter.files.inputs import open_inputs
 from vosmeter.files.scoring import Evaluation, score
