@@ -91,10 +91,7 @@ class Load:
             time.sleep(4)
 
     def large(self, rng):
-        count, stream = rng.choice(list(costly.LARGE.values()))
-        with ThreadPoolExecutor(count) as threads:
-            list(threads.map(stream, [self._address] * count))
-        self.large_streams += count
+        self.large_streams += rng.choice(list(costly.LARGE.values()))(self._address)
 
     def good(self, rng, client=None, pause=0):
         frames, expected = rng.choice(self._clips)

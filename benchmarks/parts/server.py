@@ -32,7 +32,7 @@ def run(bench: Bench) -> Iterator[str]:
 def start_up() -> Rows:
     """From starting the process to its line `serving`."""
     seconds = []
-    for _ in range(5):
+    for _ in range(3):
         started = time.perf_counter()
         with Server():
             seconds.append(time.perf_counter() - started)
@@ -42,10 +42,11 @@ def start_up() -> Rows:
 def fairness() -> Rows:
     """A 480p frame that is awaited, beside two streams of costly frames."""
     frames = list(Clip("plain", frames=40))
-    for name, masks in costly.COSTLY.items():
+    for name, make in costly.COSTLY.items():
+        masks = make()
         with _server("--drain-seconds", 1) as server, vosmeter.connect(server.address) as client:
-            with costly.streaming(server.address, masks()):
-                time.sleep(2)
+            with costly.streaming(server.address, masks):
+                time.sleep(1)
                 seconds = []
                 with client.sequence("plain") as sequence:
                     for number, (prediction, truth) in enumerate(frames):
@@ -55,8 +56,8 @@ def fairness() -> Rows:
                 peak = _peak(server)
             hung_up = time.perf_counter()
             stopped = eventually(lambda server=server: _rests_from(server), seconds=120)
-            with costly.streaming(server.address, masks()):
-                time.sleep(2)
+            with costly.streaming(server.address, masks):
+                time.sleep(1)
                 server.process.send_signal(signal.SIGTERM)
                 drained = time.perf_counter() + 1
                 server.process.wait()
@@ -69,18 +70,17 @@ def fairness() -> Rows:
 
 def memory() -> Rows:
     """Each stream's result is checked."""
-    for name, (count, stream) in costly.LARGE.items():
-        with _server() as server, ThreadPoolExecutor(count) as threads:
-            started = time.perf_counter()
-            list(threads.map(stream, [server.address] * count))
+    for name, streams in costly.LARGE.items():
+        with _server() as server:
+            count = streams(server.address)
             refused = server.metric("vosmeter_refusals_total", reason="overloaded")
-            facts = f"{_peak(server)}, {time.perf_counter() - started:.0f} s, {refused:.0f} refusals"
+            facts = f"{_peak(server)}, {refused:.0f} refusals"
             yield f"the server's peak under {count} streams of {name}", facts
 
 
 def hidden_timing(folder: Path) -> Rows:
     """A striped prediction's time on two hidden truths with one manifest."""
-    dot, stripes = np.zeros((2, 30, 480, 854), np.uint8)
+    dot, stripes = np.zeros((2, 8, 480, 854), np.uint8)
     dot[:, 0, 0] = stripes[:, :, ::8] = 1
     noise = np.random.default_rng(0).integers(2, size=dot.shape, dtype=np.uint8)
     hidden = {"protocol": "davis2017", "hidden": True}

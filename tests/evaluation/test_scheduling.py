@@ -38,11 +38,11 @@ class Endless(SequenceEvaluator):
             self.is_working = False
 
 
-def started(evaluator, workers, team=None):
+def started(evaluator, workers, team=None, mask=SQUARE):
     """A pipeline that has been given three frames and the finish, and the queue that gets its ending."""
     endings = queue.SimpleQueue()
     pipeline = Pipeline(evaluator, workers, SimpleNamespace(on_answers=id, on_end=endings.put), team)
-    pipeline.put([Frame(number, SQUARE, SQUARE) for number in range(3)])
+    pipeline.put([Frame(number, mask, mask) for number in range(3)])
     pipeline.finish()
     return pipeline, endings
 
@@ -51,11 +51,14 @@ def plain_score(workers, team=None):
     return started(SequenceEvaluator(SequenceConfig("plain")), workers, team)[1].get(timeout=60).j.mean
 
 
-@pytest.mark.parametrize(("streams", "teams", "begun"), [(5, (None, None), 5), (40, ("red", "blue"), 4)])
-def test_a_plain_stream_is_scored_beside_endless_ones_which_stop_when_cancelled(streams, teams, begun):
-    endless = [Endless() for _ in range(streams)]
+@pytest.mark.parametrize(
+    ("streams", "side", "teams", "begun"),
+    [(5, 10, (None, None), 5), (40, 3000, (None, None), 6), (40, 10, ("red", "blue"), 4)],
+)
+def test_a_plain_stream_is_scored_beside_endless_ones_which_stop_when_cancelled(streams, side, teams, begun):
+    endless, mask = [Endless() for _ in range(streams)], label_map(np.zeros((side, side), np.uint8))
     with SharedWorkers(2) as workers:
-        pipelines = [started(each, workers, teams[0])[0] for each in endless]
+        pipelines = [started(each, workers, teams[0], mask)[0] for each in endless]
         try:
             eventually(lambda: sum(each.is_working for each in endless) == begun)
             assert plain_score(workers, teams[1]) == 1

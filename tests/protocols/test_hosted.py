@@ -7,6 +7,7 @@ from tests.cluster.clips import config_file
 from tests.protocols import layouts
 from tests.support.cli import run_cli
 from tests.support.servers import Server
+from vosmeter.reports.leaderboard import leaderboard_rows
 from vosmeter_common.tokens import Caller, Role, add_token
 
 STEMS = list("edcba")
@@ -45,7 +46,10 @@ def test_a_hidden_run_gives_the_figures_and_groups_of_eval(root, host, name):
     result = client.run(name, dataset=f"hidden-{name}").result()
     assert result.all_means == pytest.approx(expected.all_means, abs=6e-7)
     assert (result.notes, result.warnings) == (expected.notes, ())
-    assert client.leaderboard(f"hidden-{name}")[0].headline == result.headline
+    board = client.leaderboard(f"hidden-{name}")
+    assert board[0].headline == result.headline
+    columns = [each.replace("_", " ") for each in leaderboard_rows(board)[0]]
+    assert len(set(columns)) == len(columns)
 
 
 @pytest.mark.parametrize("name", ["youtube-vos", "referring"])

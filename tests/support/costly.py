@@ -2,7 +2,7 @@
 
 import contextlib
 import functools
-import itertools
+from concurrent.futures import ThreadPoolExecutor
 
 import grpc
 import numpy as np
@@ -61,34 +61,46 @@ def _scored_at_4k(client, order):
     return sequence.result
 
 
+def _at_once(streams, stream):
+    with ThreadPoolExecutor(streams) as threads:
+        return list(threads.map(lambda _: stream(), range(streams)))
+
+
 @functools.cache
 def _in_order(count):
     with vosmeter.embedded() as client:
         return _scored_at_4k(client, range(count))
 
 
-def even_frames_first(address, count=400):
-    """One stream of 4K masks, of which half wait for their neighbours."""
-    with vosmeter.connect(address) as client:
-        result = _scored_at_4k(client, [*range(0, count, 2), *range(1, count, 2)])
-    assert result == _in_order(count)
+def even_frames_first(address, streams=8, count=400):
+    """Streams of 4K masks, of which half wait for their neighbours. Returns how many were scored."""
+
+    def stream():
+        with vosmeter.connect(address) as client:
+            return _scored_at_4k(client, [*range(0, count, 2), *range(1, count, 2)])
+
+    assert [_in_order(count)] * streams == _at_once(streams, stream)
+    return streams
 
 
-def raw_batches(address, batches=4, frames=4):
-    """One stream of 4K masks without compression, in batches just under the limit of a message."""
+def raw_batches(address, streams=24, batches=3, frames=4):
+    """Streams of 4K masks without compression, in batches just under the limit of a message. Likewise."""
     masks = {"label_map": {"mask": raw(_clip_at_4k()[1])}}
-    numbers = iter(range(batches * frames))
+    listed = [{"number": each, "prediction": masks, "truth": masks} for each in range(batches * frames)]
+    requests = [
+        config(measures=["MEASURE_J", "MEASURE_F"]),
+        *(Request(batch={"frames": listed[each::batches]}) for each in range(batches)),
+        finish(len(listed)),
+    ]
 
-    def batch(_):
-        listed = [{"number": next(numbers), "prediction": masks, "truth": masks} for _ in range(frames)]
-        return Request(batch={"frames": listed})
+    def stream():
+        with grpc.insecure_channel(address, [("grpc.use_local_subchannel_pool", 1)]) as channel:
+            responses, made = converse(channel, requests)
+        assert made.code() is grpc.StatusCode.OK, made.details()
+        return [each.mean for each in responses[-1].summary.result.measures]
 
-    opening = config(measures=["MEASURE_J", "MEASURE_F"])
-    requests = itertools.chain([opening], map(batch, range(batches)), [finish(batches * frames)])
-    with grpc.insecure_channel(address, [("grpc.use_local_subchannel_pool", 1)]) as channel:
-        responses, made = converse(channel, requests)
-    assert made.code() is grpc.StatusCode.OK, made.details()
-    assert [each.mean for each in responses[-1].summary.result.measures] == [1, 1]
+    assert _at_once(streams, stream) == [[1, 1]] * streams
+    return streams
 
 
-LARGE = {"4K masks, even frames first": (8, even_frames_first), "raw 4K batches": (24, raw_batches)}
+LARGE = {"4K masks, even frames first": even_frames_first, "raw 4K batches": raw_batches}

@@ -83,12 +83,12 @@ def leaderboard_page(dataset: DatasetInfo, runs: Sequence[RunInfo], *, best: boo
 
 
 def _scores(run: RunInfo) -> dict[str, float | None]:
-    """The headline, the other figures and means, and each group's J and F."""
+    """The headline, the other figures and means, and each group's J and F unless they are among those."""
     assert run.summary is not None
     groups = {
         f"{measure} {name}": group.measures[measure].mean
         for name, group in run.summary.groups.items()
         for measure in ("J", "F")
-        if measure in group.measures
+        if measure in group.measures and f"{measure}_{name}" not in run.summary.means
     }
     return run.headline | run.summary.means | groups

@@ -24,6 +24,8 @@ _TURN_SECONDS = 0.01
 _COUNT_FRAMES, _COUNT_SECONDS = 64, 0.1
 # Frames that wait are measured together, a turn's worth at the last batch's pace. These bound its memory.
 _BATCH_FRAMES, _BATCH_PIXELS = 32, 2**24
+# Until its first task has been timed, a stream counts as slow if its first frame is larger than either.
+_QUICK_BYTES, _QUICK_PIXELS = 2**20, 2**24
 
 
 @dataclass(slots=True)
@@ -67,6 +69,9 @@ class Pipeline:
         now = time.perf_counter()
         with self._taking:
             self._queue.extend((frame, now) for frame in frames)
+            if self._queue and not self._taken:
+                first, _ = self._queue[0]
+                self._share.is_slow = first.nbytes > _QUICK_BYTES or first.claimed_pixels > _QUICK_PIXELS
             self._recruit()
 
     def finish(self) -> None:

@@ -30,6 +30,7 @@ class Share:
     begun: int = 0
     """How many of its tasks are running or paused."""
     is_slow: bool = False
+    """Whether its next task is likely to take long."""
 
 
 class Workers(ThreadPoolExecutor):
