@@ -63,4 +63,4 @@ def refuse_negative(masks: Masks | None, void: int | None) -> None:
 def negative_label(label: int, reason: Reason = Reason.BAD_ARRAY) -> VosmeterError:
     """The error for a label below 0 that is not the void."""
     advice = f"Set such pixels to 0. Or say that they are void, with `--void {label}`."
-    return refusal(reason, f"labels go from 0 to {MAX_ID}, and {label} is none", advice=advice)
+    return refusal(reason, f"labels go from 0 to {MAX_ID}, not from {label}", advice=advice)
