@@ -124,13 +124,13 @@ def _stacks(clip: Any, side: Side, void: int | None) -> list[Decoded]:
     stacks = []
     for frames in (clip[start : start + step] for start in range(0, count, step)):
         values, lengths = runs_of_labels(frames)
-        if values.dtype.kind == "i" and (lowest := values.min(initial=0, where=values != (void or 0))) < 0:
-            raise error_of([replace(negative_label(lowest).problems[0], side=side)])
-        if values.itemsize >= 4 and (highest := values.max()) > MAX_ID:
-            raise refusal(Reason.BAD_ARRAY, f"ids go up to {MAX_ID}, not to {highest}", side=side)
-        stacks.append(
-            Decoded(alone(shapes_of_runs(len(frames) * height, width, values, lengths)), Source.ARRAY)
-        )
+        if values.itemsize >= 4 and (values.min() < -MAX_ID or values.max() > MAX_ID):
+            cause = f"labels go from 0 to {MAX_ID}, not from {values.min()} to {values.max()}"
+            raise refusal(Reason.BAD_ARRAY, cause, side=side)
+        shapes = alone(shapes_of_runs(len(frames) * height, width, values, lengths))
+        if negative := [each for each in shapes.ids if each < 0 and each != void]:
+            raise error_of([replace(negative_label(negative[0]).problems[0], side=side)])
+        stacks.append(Decoded(shapes, Source.ARRAY))
     return stacks
 
 
