@@ -29,12 +29,14 @@ document.getElementById("play").click();
 
 
 def run(bench: Bench) -> Iterator[str]:
-    """Reports are timed as `eval --html` less `eval`, with J and F. Clips are timed as whole commands."""
+    """A report's cost is `eval --html` less `eval`, with J and F. Clips are timed as whole commands."""
     page = bench.folder / "report.html"
     rows = [(f"report of {bench.davis.name}", _report(bench.davis, page, bench.repeats))]
     rows += _in_browser(page, bench)
     large, frames = _repeated(bench.davis, bench.folder)
-    rows.append((f"report of {frames:,} frames", _report(large, page, 1)))
+    whole = timing.command(1, "eval", large.truth, large.prediction, "--measures", "J,F", "--html", page)
+    size = page.stat().st_size / 1e6
+    rows.append((f"report of {frames:,} frames", f"{size:.1f} MB, {whole.seconds:.0f} s with scoring"))
     yield table(("pictures", ""), [*rows, *_clips(bench)])
 
 
@@ -54,6 +56,7 @@ def _in_browser(page: Path, bench: Bench) -> Iterator[tuple[str, str]]:
     with chromium() as driver:
         tab, opening = Tab(driver), []
         for _ in range(bench.repeats):
+            driver.get("about:blank")
             tab.open(page, f"#sequence={longest}&frame=1")
             opening.append(float(tab.value("document.body.dataset.ready")) / 1000)
         rate = driver.execute_async_script(_PLAY)

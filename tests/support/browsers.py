@@ -1,5 +1,6 @@
 """Headless Chromium and Firefox, in which no host name resolves, and a page of ours open in one."""
 
+import itertools
 import os
 
 from selenium import webdriver
@@ -9,6 +10,7 @@ from tests.support.programs import program
 
 _FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
     --disable-component-update --disable-sync --disable-dev-shm-usage --disable-smooth-scrolling"""
+_TIMEOUT = 120  # seconds, for a loaded machine
 _PREFERENCES = {"network.dns.disabled": True, "network.proxy.type": 0, "general.smoothScroll": False}
 
 
@@ -36,17 +38,19 @@ def firefox():
 class Tab:
     def __init__(self, driver):
         self.driver, self.is_chromium = driver, driver.name == "chrome"
+        self._visits = itertools.count()
+        driver.set_script_timeout(_TIMEOUT)
 
     def open(self, path, address="", width=1280, height=900):
-        self.driver.get("about:blank")
         if self.is_chromium:
             metrics = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
             self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
         else:
+            self.driver.get("about:blank")  # its driver would not wait for a page of the same path
             self.driver.browsing_context.set_viewport(
                 context=self.driver.current_window_handle, viewport={"width": width, "height": height}
             )
-        self.driver.get(path.as_uri() + address)
+        self.driver.get(f"{path.as_uri()}?{next(self._visits)}{address}")  # a new query loads the page anew
         self.settle()
         assert self.value("performance.getEntriesByType('resource').length") == 0
 
@@ -66,7 +70,7 @@ class Tab:
         return self.driver.execute_script(f"{helpers} return {expression}", *arguments)
 
     def wait(self, expression):
-        WebDriverWait(self.driver, 60, 0.01).until(lambda _: self.value(f"Boolean({expression})"))
+        WebDriverWait(self.driver, _TIMEOUT, 0.01).until(lambda _: self.value(f"Boolean({expression})"))
 
     def texts(self, selector):
         return self.value("$$(arguments[0]).map((each) => each.textContent.trim())", selector)
