@@ -152,6 +152,12 @@ def test_each_frame_gets_its_own_picture(tmp_path, stems, pictures):
     assert figure.getpixel((figure.width - 5, 100)) == pytest.approx((50, 50, 50), abs=2)
 
 
+def test_a_video_of_16_bits_keeps_its_greys(tmp_path):
+    save(tmp_path, np.full((8, 9, 16), 100 * 257, np.uint16), encoded)
+    figure = vosmeter.render(TRUTH, GOOD, frames=[1], colours="objects", video=tmp_path)
+    assert figure.getpixel((figure.width - 5, 100)) == (100, 100, 100)
+
+
 def test_the_default_frames_keep_apart():
     dip = 1 - np.exp(-(((np.arange(1, 61) - 30) / 9) ** 2))
     assert telling_frames(series_of([sequence("a", {"J": dip})]), 3) == [20, 30, 40]

@@ -47,7 +47,7 @@ def sequence_tags(result: Result) -> tuple[Tags, bool]:
 
 
 def attribute_views(subject: Subject, tags: Tags, *, derived: bool) -> AttributeViews | None:
-    """None if no sequence has an attribute."""
+    """The ranking and the matrix of these tags, or None if no sequence has one."""
     having: dict[str, set[str]] = {}
     for name, own in tags.items():
         for tag in own:
@@ -77,7 +77,7 @@ def _ranking(subject: Subject, having: Mapping[str, set[str]], known: set[str]) 
     others = [name for name in subject.measures if name != subject.ranking]
 
     def means(tag: str, figure: str) -> list[float | None]:
-        """Without and with the attribute, or under A and B."""
+        """A figure's means without and with the attribute, or under A and B."""
         sides = [having[tag]] if subject.comparison else [known - having[tag], having[tag]]
         return [mean_of(scores[name].get(figure) for name in side) for scores in by_name for side in sides]
 

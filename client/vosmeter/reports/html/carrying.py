@@ -70,7 +70,7 @@ def carry(
 def _add_masks(
     carried: Carried, objects: Sequence[ObjectSeries], methods: Sequence[Evaluation], room: float
 ) -> float:
-    """Gives the room that is left. The object that fills it keeps the chunks around its opening."""
+    """Add masks, and return the room that is left. The last object keeps the chunks around its opening."""
     for each, packed in _packed_in_turn(objects, methods):
         opening = carried.openings[each] = each.opening(packed.areas)
         if 0 < usual_area(packed.areas) < _SMALL * each.sequence.height * each.sequence.width:
@@ -86,7 +86,7 @@ def _add_masks(
 def _packed_in_turn(
     objects: Sequence[ObjectSeries], methods: Sequence[Evaluation]
 ) -> Iterator[tuple[ObjectSeries, PackedObject]]:
-    """A sequence is read once, when its first object comes up."""
+    """Each object with its masks. A sequence is read once, when its first object comes up."""
     results = [{each.name: each for each in method.result.sequences} for method in methods]
     pairs = [{each.config.name: each for each in method.pairing.pairs} for method in methods]
     in_sequence: dict[str, list[ObjectSeries]] = {}
@@ -102,7 +102,7 @@ def _packed_in_turn(
 
 
 def _add_video(carried: Carried, videos: Videos, room: float) -> None:
-    """The thumbnails' frames come first, and then each object's, outwards from its opening."""
+    """Add the thumbnails' video frames, and then each object's, outwards from its opening."""
     places = [(each, carried.openings[each]) for each in carried.thumbnails()]
     for each, chunks in carried.chunks.items():
         indices = _outwards(carried.openings[each], len(each.frames))
@@ -136,7 +136,7 @@ def _jpeg(videos: Videos, video: str, number: int, size: tuple[int, int]) -> str
 
 
 def _halved(size: tuple[int, int], longest_side: int) -> tuple[int, int]:
-    """A JPEG decoder halves a picture for free, where other scaling takes longer than decoding."""
+    """A size halved until it fits. A JPEG decoder halves for free, where other scaling is slow."""
     while max(size) > longest_side:
         size = (size[0] + 1) // 2, (size[1] + 1) // 2
     return size

@@ -70,7 +70,7 @@ def scatters(subject: Subject) -> dict[str, list[dict[str, Any]]]:
 
 
 def _top(measure: str, values: Iterable[Scores]) -> float:
-    """T has no upper bound. The others end at 1."""
+    """The top of a measure's axis. T has no upper bound, and the others end at 1."""
     if measure != "T":
         return 1
     highest = max(np.nanmax(each, initial=0) for each in values)

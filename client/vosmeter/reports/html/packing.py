@@ -92,7 +92,7 @@ def _chunk(runs: Int32Table, lengths: list[int]) -> str:
 
 
 def _areas_and_overlaps(runs: Int32Table, lengths: list[int], layers: int) -> NDArray[Any]:
-    """An array of (2, layers, frames)."""
+    """Each mask's area and its overlap with the truth, as an array of (2, layers, frames)."""
     mask = np.repeat(np.arange(len(lengths), dtype=np.int64), lengths)
     # With the frames laid end to end, the true pixels up to a place are piecewise linear in that place.
     edges = ((mask // layers << 16 | runs[:, ROW]) << 16)[:, None] + runs[:, [START, STOP]]

@@ -110,7 +110,7 @@ def saved_report(
 
 
 def recorded_paths(results: Sequence[Result]) -> list[str]:
-    """Where the results were scored. A run records the names of its data set and itself, which are none."""
+    """The paths of the masks that the results were scored from. A stored run has names in their place."""
     names = (name for each in results for name in (each.provenance.truth, each.provenance.prediction))
     return [name for name in names if name and is_absolute(name)]
 

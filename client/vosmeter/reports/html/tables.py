@@ -47,7 +47,7 @@ class Row(NamedTuple):
 
 
 class Table(NamedTuple):
-    """The header has a text for the names, and one for each cell."""
+    """A table of scores. Its header has a text for the names, and one for each cell."""
 
     header: Sequence[str]
     rows: Sequence[Row]

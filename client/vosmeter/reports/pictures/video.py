@@ -61,6 +61,8 @@ class Videos:
             image = Image.open(io.BytesIO(self._tree.read(path)), formats=_FORMATS)
             image.draft("RGB", size)
             image.load()
+            if image.mode.startswith("I"):  # 16 bits, which Pillow would clip to white
+                return image.point(lambda value: value / 257).convert("RGB")
             return image if image.mode == "RGB" else image.convert("RGB")
         except (OSError, SyntaxError, ValueError, VosmeterError, Image.DecompressionBombError):
             return None  # it is only a backdrop, and no score rests on it

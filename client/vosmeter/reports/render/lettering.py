@@ -13,14 +13,15 @@ _FONTS = "DejaVuSans.ttf", "arial.ttf", "Arial.ttf"
 _SMALLEST = 0.6  # of the usual size
 
 
+@functools.lru_cache(64)
 def label(text: str, size: int, room: int, ink: Rgb, paper: Rgb) -> Image.Image:
     """One line of text, at most `room` pixels wide. A long one is set smaller, and then loses its middle."""
     text, height = printable(text), line_height(size)
-    wanted = _font(size).getlength(text)
-    font = _font(max(int(size * min(room / max(wanted, 1), 1)), int(_SMALLEST * size), 1))
-    shown, kept = text, min(len(text), room) // 2
-    while (width := font.getlength(shown)) > room and kept:
-        shown, kept = f"{text[:kept]}…{text[-kept:]}", kept - 1
+    font, shown, kept = _font(size), text, min(len(text), room) // 2
+    if (width := font.getlength(text)) > room:
+        font = _font(max(int(size * room / width), int(_SMALLEST * size), 1))
+        while (width := font.getlength(shown)) > room and kept:
+            shown, kept = f"{text[:kept]}…{text[-kept:]}", kept - 1
     image = Image.new("RGB", (max(min(round(width), room), 1), height), paper)
     ImageDraw.Draw(image).text((0, height / 2), shown, ink, font, anchor="lm")
     return image

@@ -21,14 +21,14 @@ TRUTH = "Ground truth"
 
 @dataclass(frozen=True)
 class Scene:
-    """What is drawn. Each evaluation has the one sequence."""
+    """One sequence under each method, and how its panels are drawn."""
 
     methods: Sequence[Evaluation]
     names: Sequence[str]
     objects: Sequence[ObjectSeries]
     videos: Videos
     size: Size
-    """A panel's."""
+    """Of a panel."""
     by_object: bool
     """Each object has a colour of its own, in place of the colours of errors."""
     zoom: bool
