@@ -101,8 +101,9 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 # An install builds the kernels, and this one leaves no Numba behind to rebuild an edited one.
+# PIP_COMPILE reaches only the build's own environment, which is thrown away.
 .venv/plain: pyproject.toml $(shell grep -rl --include='*.py' vosmeter_common.native client common server tools) | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable .
+	PIP_COMPILE=0 $(BIN)/python -m pip install --quiet --compile --editable .
 	touch $@
 
 .venv/dev: pyproject.toml | $(BIN)/python

@@ -1,6 +1,7 @@
 """Building and loading kernels, in fresh processes."""
 
 import os
+import re
 import subprocess
 import sys
 
@@ -8,6 +9,7 @@ import numpy as np
 import pytest
 
 from tests.support.cli import strangers_folder
+from tests.support.programs import ROOT, output_of
 from vosmeter_common.masks import coco, inflating
 
 HELPER = """
@@ -93,6 +95,18 @@ def test_an_array_is_freed_though_a_helper_that_makes_none_took_a_view_of_it(sta
     (tmp_path / "program.py").write_text(VIEWS)
     first_sum, first_peak, second_sum, second_peak = map(int, start().communicate()[0].split())
     assert first_sum == second_sum == 200 and second_peak < 1.05 * first_peak
+
+
+def test_the_build_asks_for_each_package_that_a_module_with_kernels_imports():
+    code = "import sys; before = {*sys.modules}; import build_kernels; build_kernels.all_kernels()"
+    imported = output_of(
+        sys.executable, "-c", f"{code}; print(*{{*sys.modules}} - before)", cwd=ROOT / "tools"
+    )
+    packages = {name.partition(".")[0] for name in imported.split() if not name.startswith("vosmeter")}
+    packages -= {*sys.stdlib_module_names, "build_kernels", "numpy"}  # Numba brings NumPy
+    requires = re.search(r"^requires = .*", (ROOT / "pyproject.toml").read_text(), re.MULTILINE)[0]
+    for name in packages:
+        assert {"PIL": "pillow"}.get(name, name).replace("_", "-") in requires
 
 
 def test_a_failure_in_a_kernel_is_an_exception(start):
