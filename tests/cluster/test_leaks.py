@@ -67,7 +67,8 @@ def hosting(folder, side, tokens):
     datasets = {
         "objects": {"path": per_object(folder / "objects", boxes(side, COUNT), 2 * side), "protocol": "sav"}
     }
-    for protocol in sorted(PROTOCOLS.keys() - {"lvos"}):  # which differs from youtube-vos only at the release
+    # Those left out differ from youtube-vos or mevis-v2 only at the release.
+    for protocol in sorted(PROTOCOLS.keys() - {"lvos", "referring", "revos"}):
         for kind, sides in truths(protocol).items():
             path = write(folder / protocol / kind, sides[side])
             if protocol == "youtube-vos":
@@ -89,7 +90,7 @@ def probes():
     one_pixel, binary = GUESS.copy(), (GUESS > 0).astype(np.uint8)
     one_pixel[2, -1, 0] = 1
     many = np.zeros((COUNT, HEIGHT * WIDTH), np.uint16)
-    many[:, :1023] = np.arange(10, 1033)
+    many[2, :1023] = np.arange(10, 1033)
     grey = np.choose(GUESS, [0, 38, 75]).astype(np.uint8)
     arrays = [GUESS, GUESS, one_pixel, binary, binary * 255, GUESS * 3, GUESS * 100, grey, GUESS * 0]
     arrays += [GUESS[:, :-1], GUESS[:3], many.reshape(GUESS.shape)]

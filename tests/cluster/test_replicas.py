@@ -210,7 +210,7 @@ def test_replicas_with_different_stores_are_an_error(truth, tmp_path):
         vosmeter.connect(f"{one.address},{two.address}") as both,
     ):
         for call in (lambda: both.run("split", dataset="val"), both.runs, lambda: both.leaderboard("val")):
-            with pytest.raises(vosmeter.MisconfiguredError, match="--store"):
+            with pytest.raises(vosmeter.MisconfiguredError, match="same store"):
                 call()
         assert first.runs() == second.runs() == []
 
@@ -218,5 +218,5 @@ def test_replicas_with_different_stores_are_an_error(truth, tmp_path):
         info = first.run("split", dataset="val").status().run
         second.run("split", dataset="val")
         config = SequenceConfig("clip-00", run=RunBinding(info.id, info.store_id))
-        with pytest.raises(vosmeter.MisconfiguredError, match="--store"), second.open(config) as sequence:
+        with pytest.raises(vosmeter.MisconfiguredError, match="same store"), second.open(config) as sequence:
             sequence.add(1, clips(2)["clip-00"][1])

@@ -185,6 +185,7 @@ def test_ctrl_c_while_a_fork_waits_is_not_lost():
     program = """
 import os, signal, threading, time
 from vosmeter_common import forks
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
 def keep_forks_waiting():
     with forks.preceded_by(lambda _: signal.raise_signal(signal.SIGINT)):
         is_ready.set()
