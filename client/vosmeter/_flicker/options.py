@@ -25,6 +25,7 @@ def checked_fps(fps: float | str) -> float:
 
 
 def cuts_by_sequence(cuts: Cuts, names: Collection[str]) -> dict[str, tuple[int, ...]]:
+    """The first frame of each new shot, by the sequence's name."""
     if not isinstance(cuts, Mapping):
         listed = list(cuts)
         if listed and len(names) > 1:

@@ -10,6 +10,8 @@ from vosmeter_common.results.document import FORMAT, dump_event, dump_object
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class SequenceEvent(FlickerEvent):
+    """A flicker event, with the sequence that it is in."""
+
     sequence: str
     timecode: str | None
     """Of its first frame, if the frame rate is known."""
@@ -35,6 +37,7 @@ class FlickerReport:
         return tuple(result for each in self.sequences for result in each.objects)
 
     def to_dict(self) -> dict[str, Any]:
+        """The document that `vosmeter flicker --json` writes."""
         return {
             "format": FORMAT,
             "fps": self.fps,
