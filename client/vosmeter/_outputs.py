@@ -11,29 +11,43 @@ AnyPath = str | os.PathLike[str]
 _OUR_BEGINNINGS = b'{"format": ', b'[{"format": ', b"<!doctype html"  # of our JSON and of our pages
 
 
-def check_output(path: AnyPath, inputs: Iterable[object] = (), outputs: Iterable[AnyPath] = ()) -> None:
-    """Refuse a file that cannot be written, or that would replace one of the inputs or other outputs.
+class OutputCheck:
+    """What some work reads and writes, against which each of its output files is checked.
 
     Inputs that are no paths, such as arrays and None, are skipped. In an input's folder, a new file may be
     made and an earlier output replaced; any other file there may be one that is read.
     """
-    if _is_stream(path):
-        return
-    target = Path(os.path.realpath(path))
-    for other in outputs:
-        if _is_same(target, other) or target in Path(os.path.realpath(other)).parents:
-            raise _refused(path, f"another output, {other}, goes there too")
-    for each in inputs:
-        if not isinstance(each, str | os.PathLike) or not os.path.exists(each):  # noqa: PTH110
-            continue
-        if _is_same(target, each):
-            raise _refused(path, f"it would replace the input {each}")
-        folders = *target.parents, *Path(path).absolute().parents  # a mask may be a link to elsewhere
-        if any(_is_same(folder, each) for folder in folders) and _is_foreign(target):
-            raise _refused(path, f"it would replace a file of the input {each}")
-    if os.path.lexists(target) and not (target.is_file() and os.access(target, os.W_OK)):
-        raise _refused(path, "it is not a file that can be written to")
-    check_folder(target.parent)
+
+    def __init__(self, inputs: Iterable[object], outputs: Iterable[AnyPath] = ()) -> None:
+        paths = (each for each in inputs if isinstance(each, str | os.PathLike) and os.path.exists(each))  # noqa: PTH110
+        self._inputs = {_identity(each): each for each in paths}
+        self._outputs: dict[object, list[AnyPath]] = {}
+        """By file or folder, the outputs that go there."""
+        for each in outputs:
+            target = Path(os.path.realpath(each))
+            for place in target, *target.parents:
+                self._outputs.setdefault(_identity(place), []).append(each)
+
+    def check(self, path: AnyPath) -> None:
+        """Refuse a file that cannot be written, or that would replace an input or another output."""
+        if _is_stream(path):
+            return
+        target = Path(os.path.realpath(path))
+        if len(sharing := self._outputs.get(_identity(target), [])) > 1:
+            raise _refused(path, f"another output, {sharing[sharing[0] == path]}, goes there too")
+        if same := self._inputs.get(_identity(target)):
+            raise _refused(path, f"it would replace the input {same}")
+        for folder in *target.parents, *Path(path).absolute().parents:  # a mask may be a link to elsewhere
+            if (around := self._inputs.get(_identity(folder))) and _is_foreign(target):
+                raise _refused(path, f"it would replace a file of the input {around}")
+        if os.path.lexists(target) and not (target.is_file() and os.access(target, os.W_OK)):
+            raise _refused(path, "it is not a file that can be written to")
+        check_folder(target.parent)
+
+
+def check_output(path: AnyPath, inputs: Iterable[object]) -> None:
+    """Refuse a lone output file that cannot be written, or that would replace one of the inputs."""
+    OutputCheck(inputs).check(path)
 
 
 def check_folder(path: AnyPath) -> None:
@@ -81,11 +95,13 @@ def _is_stream(path: AnyPath) -> bool:
     return not Path(path).is_file() or Path(path).parent.as_posix() in ("/dev", "/dev/fd", "/proc/self/fd")
 
 
-def _is_same(one: AnyPath, other: AnyPath) -> bool:
+def _identity(path: AnyPath) -> object:
+    """A value that all paths of one file or folder share, whether or not it exists yet."""
     try:
-        return Path(one).samefile(other)
+        found = Path(path).stat()
     except OSError:
-        return os.path.realpath(one) == os.path.realpath(other)
+        return os.path.realpath(path)
+    return found.st_dev, found.st_ino
 
 
 def _is_foreign(path: Path) -> bool:

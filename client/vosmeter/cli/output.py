@@ -15,7 +15,7 @@ from typing import Any
 
 import click
 
-from vosmeter._outputs import AnyPath, check_folder, check_output, replace_text, replacing
+from vosmeter._outputs import AnyPath, OutputCheck, check_folder, replace_text, replacing
 from vosmeter.cli.options import Command
 from vosmeter_common.errors import VosmeterError
 
@@ -84,13 +84,13 @@ def check_outputs(*more_inputs: object, names: Sequence[str] = ()) -> None:
         for option, path in _outputs().items()
         for each in ([named(path, name) for name in names] if names and NAME in path else [path])
     ]
-    for index, (option, path) in enumerate(outputs):
-        others = [each for _, each in outputs[:index] + outputs[index + 1 :]]
+    files = OutputCheck([*command_inputs(), *more_inputs], [path for _, path in outputs])
+    for option, path in outputs:
         try:
             if isinstance(option.type, OutputPath) and option.type.dir_okay:
                 check_folder(path)
             else:
-                check_output(path, [*command_inputs(), *more_inputs], others)
+                files.check(path)
         except VosmeterError as error:
             raise click.BadParameter(str(error), param=option) from None
 
@@ -162,7 +162,7 @@ def write_folder(folder: AnyPath, texts: dict[str, str]) -> None:
     others = [each for each in _outputs().values() if not os.path.isdir(each)]  # noqa: PTH112
     for name, text in texts.items():
         with failing_later(path := Path(folder, name)):
-            check_output(path, files, others)
+            OutputCheck(files, [path, *others]).check(path)
             replace_text(path, text)
 
 
