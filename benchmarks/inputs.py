@@ -21,6 +21,11 @@ class Input:
     def empty(cls, name: str, folder: Path) -> "Input":
         return cls(name, folder / name / "truth", folder / name / "prediction")
 
+    @property
+    def scored_frames(self) -> int:
+        """All but each sequence's first and last."""
+        return sum(len(files) - 2 for _, files in self.sequences())
+
     def sequences(self) -> Iterator[tuple[str, list[tuple[Path, Path]]]]:
         """Each name, with its frames' prediction and truth."""
         for folder in sorted(self.truth.iterdir()):

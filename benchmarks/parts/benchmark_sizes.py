@@ -109,14 +109,11 @@ def _row(title: str, rival: float, truth: Path, prediction: Path) -> tuple[str, 
 
 def _rival_seconds(bench: Bench, folder: Path, clips: Sequence[Sequence[Path]]) -> float:
     """vos-benchmark's time for one scored frame."""
-    costs = []
-    for name, length in (("start-up", 3), ("sample", _DISTINCT_FRAMES - 1)):
-        sample = Input.empty(name, folder)
-        for index, files in enumerate(clips):
-            _link(files[:length], sample.truth / f"v{index}")
-            _link(files[1 : length + 1], sample.prediction / f"v{index}")
-        costs.append(bench.rival(sample).seconds)
-    return (costs[1] - costs[0]) / (len(clips) * (_DISTINCT_FRAMES - 4))
+    sample = Input.empty("sample", folder)
+    for index, files in enumerate(clips):
+        _link(files[:-1], sample.truth / f"v{index}")
+        _link(files[1:], sample.prediction / f"v{index}")
+    return bench.rival_per_frame(sample, 2).seconds
 
 
 def _played(frames: Sequence, count: int) -> list:

@@ -13,17 +13,26 @@ from tests.support.servers import Server
 RIVAL = "vos-benchmark"
 # These do another job than vos-benchmark's, or a larger one with no target against it.
 NO_RATIO = ("`check`", "`flicker`", "`eval --html`, with T")
+# vos-benchmark takes minutes on these, so it gets every so many frames, and its time is scaled.
+_RIVAL_STEPS = {"full-resolution": 6, "4k-like": 4, "10000-frames": 10}
 
 
 def run(bench: Bench) -> Iterator[str]:
     """Each cell has the seconds, the ratio to vos-benchmark, and the peak MiB."""
     inputs = (INPUTS[name](bench.folder, bench.seed) for name in bench.inputs)
     columns = {
-        masks.name: {RIVAL: bench.rival(masks)} | _column(masks, bench.repeats, bench.folder)
+        masks.name: {RIVAL: _rival(bench, masks)} | _column(masks, bench.repeats, bench.folder)
         for masks in inputs
     }
     rows = next(iter(columns.values()))
     yield table(("", *columns), ((row, *(_cell(costs, row) for costs in columns.values())) for row in rows))
+
+
+def _rival(bench: Bench, masks: Input) -> Cost:
+    if masks.name not in _RIVAL_STEPS:
+        return bench.rival(masks)
+    seconds, mib = bench.rival_per_frame(masks, _RIVAL_STEPS[masks.name])
+    return Cost(seconds * masks.scored_frames, mib)
 
 
 def _cell(costs: dict[str, Cost], row: str) -> str:
