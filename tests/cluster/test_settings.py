@@ -35,6 +35,8 @@ def test_a_flag_wins_over_a_variable_and_that_over_the_file(tmp_path, monkeypatc
         ("datasets: {test: {path: t, hidden: , protocol: sav}}", "boolean"),
         ("datasets: {test: {path: t, hidden: true, protocol: sav}, test: {path: t}}", "twice"),
         ("datasets: {val: {path: t, hidden: true, protocol: sav}}", "once"),
+        ("datasets: {test: {path: t, opens: 20300601}}", "opens: give a time with its zone"),
+        ("datasets: {test: {path: t, closes: 2030-06-01}}", "closes: give a time with its zone"),
         ("token: tokens.txt", "token"),
         ("tokens:", "needs a path"),
         ("store: postgresql://me:s3cret@127.0.0.1/runs: [", "line 1"),

@@ -1,5 +1,8 @@
 """What the operator says about a data set. docs/hosting.md is the reference."""
 
+import contextlib
+from collections.abc import Callable
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -58,6 +61,14 @@ class DatasetSpec(BaseModel):
     @classmethod
     def _measures(cls, value: object) -> tuple[str, ...]:
         return checked_measures(map(str, value) if isinstance(value, list | tuple) else str(value))
+
+    @field_validator("opens", "closes", mode="wrap")
+    @classmethod
+    def _time(cls, value: object, parse: Callable[[object], datetime | None]) -> datetime | None:
+        with contextlib.suppress(ValueError):
+            if not str(value).isdigit():  # 20300601 would be read as seconds since 1970
+                return parse(value)
+        raise ValueError("give a time with its zone, such as 2030-06-01T00:00Z or 2030-06-01T23:59-12:00")
 
     @model_validator(mode="after")
     def _consistent(self) -> "DatasetSpec":

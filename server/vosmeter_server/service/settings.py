@@ -129,7 +129,10 @@ def _validated(values: dict[str, Any]) -> Settings:
     try:
         return Settings(**values)
     except ValidationError as error:
-        causes = (f"the setting {'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())
+        said = (
+            (each["loc"], each["msg"].removeprefix("Value error, ").rstrip(".")) for each in error.errors()
+        )
+        causes = (f"the setting {'.'.join(map(str, place))}: {text}" for place, text in said)
         raise error_of([Problem(Reason.BAD_OPTION, cause) for cause in causes]) from None
     except ValueError as error:  # a variable that should be JSON
         raise refusal(Reason.BAD_OPTION, f"a VOSMETER_* variable cannot be read: {error}") from None
