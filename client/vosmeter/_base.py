@@ -136,7 +136,9 @@ class BaseClient(abc.ABC, Generic[Opened]):
         frames: int | Iterable[int] | None = None,
         tolerance: float | None = None,
         objects: Iterable[int] | None = None,
+        object_frames: Mapping[int, Iterable[int]] | None = None,
         groups: Mapping[int, str] | None = None,
+        text: str | None = None,
         video: str | None = None,
         labelled: bool = False,
         void: int | None = None,
@@ -152,6 +154,14 @@ class BaseClient(abc.ABC, Generic[Opened]):
         cuts = tuple(map(operator.index, cuts))
         if cuts and not flicker:
             raise refusal(Reason.BAD_OPTION, "cuts bear on flicker alone; pass flicker=True", sequence=name)
+        own_frames = {
+            operator.index(i): _frame_numbers(own, name) for i, own in (object_frames or {}).items()
+        }
+        if frames is None and own_frames:
+            frames = set().union(*own_frames.values())
+        if objects is None and own_frames:
+            objects = own_frames
+        described = {operator.index(i): Description((group,), text) for i, group in (groups or {}).items()}
         config = SequenceConfig(
             name,
             protocol,
@@ -159,13 +169,14 @@ class BaseClient(abc.ABC, Generic[Opened]):
             None if frames is None else _frame_numbers(frames, name),
             tolerance,
             None if objects is None else tuple(map(operator.index, objects)),
+            own_frames,
             labelled=labelled,
             void=None if void is None else operator.index(void),
             meaning=meaning,
             flicker=FlickerOptions(cuts) if flicker else None,
             dataset=dataset,
             video=video,
-            descriptions={operator.index(i): Description((group,)) for i, group in (groups or {}).items()},
+            descriptions=described or ({} if text is None else {1: Description(text=text)}),
         )
         return self.open(config, on_scores, resize=resize, on_conflict=on_conflict)
 

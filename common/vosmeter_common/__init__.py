@@ -1,3 +1,3 @@
 """What both the client and the server use."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

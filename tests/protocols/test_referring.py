@@ -201,3 +201,11 @@ def test_ref_davis_is_the_mean_of_four_unsupervised_results_and_refuses_the_othe
     assert result.j_and_f == pytest.approx(np.mean(four))
     shutil.move(truth / "Annotations_unsupervised", truth / "Annotations")
     assert all("semi-supervised masks" in each.cause for each in problems(truth, prediction))
+
+
+def test_a_stream_of_one_expression_gives_the_result_of_the_files(tmp_path, client):
+    expected = evaluate(*mevis(tmp_path))["a/1"]
+    with client.sequence("a/1", protocol="referring", text=expected.objects[0].text) as sequence:
+        for number, (prediction, truth) in enumerate(zip(PREDICTION == 2, TRUTH == 2, strict=True)):
+            sequence.add(number, prediction, truth=truth)
+    assert (sequence.result.objects, sequence.result.video) == (expected.objects, "a")

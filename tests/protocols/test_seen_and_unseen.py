@@ -100,3 +100,12 @@ def test_masks_without_their_metadata_are_not_taken_for_davis(tmp_path, video, n
 def test_arrays_need_no_metadata_unless_an_object_enters_late():
     assert evaluate(TRUTH[1:], PREDICTION[1:], "youtube-vos").objects[1].j.values == j_values([2])[2:]
     assert problem(TRUTH, PREDICTION, "youtube-vos").reason is Reason.LATE_OBJECT
+
+
+def test_a_stream_that_is_told_the_metadata_gives_the_result_of_the_files(tmp_path, client):
+    numbers = range(10, 35, 5)
+    options = {"object_frames": {1: numbers, 2: numbers[1:]}, "groups": {1: "seen", 2: "unseen"}}
+    with client.sequence("a", protocol="youtube-vos", **options) as sequence:
+        for number, prediction, truth in zip(numbers, PREDICTION, TRUTH, strict=True):
+            sequence.add(number, prediction, truth=truth)
+    assert sequence.result.objects == evaluate(*youtube_vos(tmp_path))["a"].objects

@@ -52,7 +52,7 @@ sequences:
 def read(tmp_path):
     def read(text, file="tags.csv", names=NAMES):
         (tmp_path / file).write_bytes(text if isinstance(text, bytes) else text.encode())
-        return read_tags(tmp_path / file, names)
+        return read_tags(tmp_path / file, names)[0]
 
     return read
 
@@ -69,7 +69,7 @@ def test_db_info_drops_rot_and_leaves_later_sequences_unknown(read, file, text):
 
 @needs_data
 def test_the_official_file_tags_only_the_sequences_of_2016():
-    found = read_tags(DATA / "db_info.yaml", ["bear", "blackswan", "bike-packing"])
+    found, _ = read_tags(DATA / "db_info.yaml", ["bear", "blackswan", "bike-packing"])
     assert found == {"bear": ("DEF",), "blackswan": ()}
 
 

@@ -1,7 +1,7 @@
 """Where a command's output goes: JSON, files, and the progress bar.
 
-A command declares each file with `output_option`, and writes it with `write_json`, `write_text` or
-`output_file`. A file that fails does not stop the command, which reports it at its end and exits with 1.
+A command declares each file with `output_option`, and writes it with `write_json` or `write_text`. A file
+that fails does not stop the command, which reports it at its end and exits with 1.
 """
 
 import contextlib
@@ -15,7 +15,7 @@ from typing import Any
 
 import click
 
-from vosmeter._outputs import AnyPath, OutputCheck, check_folder, replace_text, replacing
+from vosmeter._outputs import AnyPath, OutputCheck, check_folder, replace_text
 from vosmeter.cli.options import Command
 from vosmeter_common.errors import VosmeterError
 
@@ -129,13 +129,6 @@ def failing_later(path: AnyPath) -> Iterator[None]:
     except (OSError, VosmeterError) as error:
         cause = getattr(error, "strerror", None) or error
         click.get_current_context().meta[_FAILURES].append(f"{path} could not be written: {cause}")
-
-
-@contextlib.contextmanager
-def output_file(path: AnyPath) -> Iterator[Path]:
-    """A temporary file's path, for a library that writes by name. It replaces `path` at the block's end."""
-    with failing_later(path), replacing(path) as temporary:
-        yield temporary
 
 
 def write_json(document: Any, path: str) -> None:

@@ -30,7 +30,7 @@ spec:
               app.kubernetes.io/name: vosmeter
       containers:
         - name: vosmeter
-          image: vosmeter:0.1.0
+          image: vosmeter:0.2.0
           env:
             # New streams are still taken while the pod's address leaves DNS.
             - name: VOSMETER_DRAIN_DELAY_SECONDS

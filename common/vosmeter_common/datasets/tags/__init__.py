@@ -26,7 +26,7 @@ def find_tags(
     names = {*truth.units, *(unit.video for unit in truth.units.values())}
     tags: Tags = {}
     if given is not None:
-        tags, others = _read(given, names)
+        tags, others = read_tags(given, names)
         unscored = {*truth.left_out, *(name.rpartition("/")[0] for name in truth.left_out)}
         known = NameSpellings(unscored | truth.dataset.sequences.keys())
         if unknown := [name for name in others if not known.find(name)]:
@@ -41,12 +41,8 @@ def find_tags(
     } or None
 
 
-def read_tags(path: str | os.PathLike[str], names: Collection[str]) -> Tags:
-    """The tags that a file gives to the sequences `names`. It must list at least one of them."""
-    return _read(path, names)[0]
-
-
-def _read(path: str | os.PathLike[str], names: Collection[str]) -> tuple[Tags, list[str]]:
+def read_tags(path: str | os.PathLike[str], names: Collection[str]) -> tuple[Tags, list[str]]:
+    """The tags that a file gives to one or more of `names`, and the names in its other rows."""
     try:
         with Path(path).open("rb") as file:
             tags, others = _parse(file.read(MAX_FILE_BYTES + 1), str(path), frozenset(names))
