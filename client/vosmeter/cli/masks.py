@@ -7,11 +7,22 @@ from typing import Any
 import click
 
 from vosmeter.cli.options import Command, with_options
-from vosmeter_common.protocols import PROTOCOLS
 
-protocol_option = click.option(
-    "--protocol", type=click.Choice(list(PROTOCOLS)), help="[default: chosen from the truth]"
-)
+
+class _Protocols(click.Choice):  # type: ignore[type-arg]
+    """The protocols' names. They are loaded when asked for, which spares `--help` a fifth of its time."""
+
+    def __init__(self) -> None:
+        self.case_sensitive = True
+
+    @functools.cached_property
+    def choices(self) -> tuple[str, ...]:  # type: ignore[override]
+        from vosmeter_common.protocols import PROTOCOLS
+
+        return tuple(PROTOCOLS)
+
+
+protocol_option = click.option("--protocol", type=_Protocols(), help="[default: chosen from the truth]")
 threshold_option = click.option(
     "--threshold",
     type=float,
