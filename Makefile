@@ -101,9 +101,10 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 # An install builds the kernels, and this one leaves no Numba behind to rebuild an edited one.
-# PIP_COMPILE reaches only the build's own environment, which is thrown away.
+# pip would write the bytecode on one core, and for the build's tools and SciPy's tests too.
 .venv/plain: pyproject.toml $(shell grep -rl --include='*.py' vosmeter_common.native client common server tools) | $(BIN)/python
-	PIP_COMPILE=0 $(BIN)/python -m pip install --quiet --compile --editable .
+	PIP_COMPILE=0 $(BIN)/python -m pip install --quiet --editable .
+	$(BIN)/python -m compileall -q -j 0 -x 'site-packages/.*/tests/' .venv/lib client common server
 	touch $@
 
 .venv/dev: pyproject.toml | $(BIN)/python
