@@ -68,6 +68,14 @@ def test_filters_reach_across_the_bands_in_which_rows_are_inflated(depth, monkey
         )
 
 
+@pytest.mark.parametrize("value", [0, 255])
+def test_the_kernel_finds_the_checksum_of_the_flattest_and_the_brightest_png(value, monkeypatch):
+    monkeypatch.delattr(png, "_samples")
+    rows = (b"\0" + bytes([value]) * 4000) * 2000
+    shapes = shapes_in(Png(png_writer.container(2000, 4000, 8, GREY, zlib.compress(rows, 1) + b"spare")))
+    assert shapes.area_of(255) == (8_000_000 if value else 0)
+
+
 @pytest.mark.parametrize("depth", [1, 8])
 @pytest.mark.parametrize("width", [1, 7, 8, 63, 16_383, 16_384])
 def test_runs_keep_their_rows_in_the_narrowest_and_widest_pngs(width, depth):

@@ -11,7 +11,7 @@ import vosmeter
 from tests.support.data import DATA
 from tests.support.programs import ROOT, output_of
 from vosmeter.clips import Clip
-from vosmeter_common.native.library import X86_BUILDS
+from vosmeter_common.native.library import X86_BUILDS, usable_builds
 
 pytestmark = pytest.mark.timeout(900)
 PLATFORMS = ("linux", "arm", "windows")
@@ -53,6 +53,8 @@ def three_sequences(folders):
 
 @pytest.mark.parametrize("build", X86_BUILDS)
 def test_each_build_for_x86_gives_the_same_bits(build, folders):
+    if build not in usable_builds():
+        pytest.skip(f"this processor cannot run {build}")
     expected = scores_in(json.dumps(vosmeter.evaluate(*folders).to_dict()))
     assert scored("linux", *folders, VOSMETER_KERNELS=build) == expected
 
