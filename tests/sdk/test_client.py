@@ -147,7 +147,11 @@ def test_the_asyncio_api_takes_the_same_arguments_and_defaults(name):
     def parameters(module):
         found = getattr(module, name)
         members = inspect.getmembers(found, callable) if inspect.isclass(found) else [(name, found)]
-        return {each: inspect.signature(member).parameters for each, member in members if each[0] != "_"}
+        return {
+            each: [(own.name, own.kind, own.default) for own in inspect.signature(member).parameters.values()]
+            for each, member in members
+            if each[0] != "_"
+        }
 
     assert parameters(awaitable if name == "Run" else vosmeter.aio) == parameters(vosmeter) != {}
 
