@@ -6,12 +6,13 @@ The load comes in rounds, and both processes are measured at rest after each. It
 import argparse
 import gc
 import itertools
+import multiprocessing
 import os
 import random
 import threading
 import time
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -63,6 +64,17 @@ def usage_of(pid):
     return Usage(mib, *(len(list((folder / each).iterdir())) for each in ("task", "fd")))
 
 
+def _in_another_process(*call):
+    """Huge masks would keep this one's interpreter from the other streams, and blur its memory."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        return process.submit(*call).result()
+
+
+def _hang_up_on(address, masks):
+    with costly.streaming(address, masks()):
+        time.sleep(4)
+
+
 class Load:
     """Each kind of stream, with a check of how it ends."""
 
@@ -83,15 +95,14 @@ class Load:
             self.never_reading: 20,
         }
         if heavy:
-            self._costly = [each() for each in costly.COSTLY.values()]
+            self._costly, self._large = map(itertools.cycle, (costly.COSTLY.values(), costly.LARGE.values()))
             self.seconds_between |= {self.costly: 5, self.large: 5}
 
-    def costly(self, rng):
-        with costly.streaming(self._address, rng.choice(self._costly)):
-            time.sleep(4)
+    def costly(self, _):
+        _in_another_process(_hang_up_on, self._address, next(self._costly))
 
-    def large(self, rng):
-        self.large_streams += rng.choice(list(costly.LARGE.values()))(self._address)
+    def large(self, _):
+        self.large_streams += _in_another_process(next(self._large), self._address)
 
     def good(self, rng, client=None, pause=0):
         frames, expected = rng.choice(self._clips)
@@ -218,4 +229,4 @@ def soak(rounds, round_seconds, idle_seconds, heavy=False):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=int, default=15)
-    soak(rounds=parser.parse_args().minutes, round_seconds=60, idle_seconds=5, heavy=True)
+    soak(rounds=parser.parse_args().minutes, round_seconds=60, idle_seconds=30, heavy=True)
