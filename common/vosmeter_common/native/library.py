@@ -35,7 +35,7 @@ def chosen_build() -> str:
     wanted = os.environ.get("VOSMETER_KERNELS") or usable[-1]
     if wanted not in usable:
         cause = f"VOSMETER_KERNELS is {wanted!r}, but this processor runs only {', '.join(usable)}"
-        raise refusal(Reason.BAD_OPTION, cause)
+        raise refusal(Reason.MISCONFIGURED, cause)
     return wanted
 
 
