@@ -95,7 +95,7 @@ def of_objects(height: int, width: int, objects: Mapping[int, Int32Table]) -> Sh
     runs = np.concatenate([np.empty((0, 3), np.int32), *(objects[each] for each in ids)])
     table = np.zeros((len(ids), TABLE_COLUMNS), np.int32)
     table[:, ID] = ids
-    _tabulate(np.array([len(objects[each]) for each in ids], np.int32), runs, table)
+    _tabulate.briefly(np.array([len(objects[each]) for each in ids], np.int32), runs, table)
     return Shapes(height, width, ids, table, runs)
 
 
@@ -132,7 +132,7 @@ def _union(parts: list[Int32Table]) -> Int32Table:
         return parts[0]
     first, second = _union(parts[::2]), _union(parts[1::2])
     united = np.empty((len(first) + len(second), 3), np.int32)
-    return united[: _unite(first, second, united)]
+    return united[: _unite.briefly(first, second, united)]
 
 
 @kernel
@@ -156,7 +156,7 @@ def _unite(first: Int32Table, second: Int32Table, united: Int32Table) -> int:
 
 def _difference(runs: Int32Table, cleared: Int32Table) -> Int32Table:
     left = np.empty((len(runs) + len(cleared), 3), np.int32)
-    return left[: _subtract(runs, cleared, left)]
+    return left[: _subtract.briefly(runs, cleared, left)]
 
 
 @kernel

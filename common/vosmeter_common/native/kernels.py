@@ -23,6 +23,7 @@ HELPERS: set[Callable[..., Any]] = set()
 KERNELS: list["kernel[...]"] = []
 _LOADING = threading.Lock()
 _ENTRY = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_char_p)
+_ENTRY_WITH_GIL = ctypes.PYFUNCTYPE(ctypes.c_int64, ctypes.c_char_p)
 _OBJECT_HEADER = object.__basicsize__  # larger in a free-threaded Python, which the same wheel serves
 FAILED = -(2**62)
 """Every answer of a kernel is above this."""
@@ -62,11 +63,17 @@ class kernel(Generic[P]):
         with forks.postponed(), _LOADING:
             if not self._address:
                 address = entry_address(self)
-                self.entry, self._address = _ENTRY(address), address
+                self.entry, self._entry_with_gil = _ENTRY(address), _ENTRY_WITH_GIL(address)
+                self._address = address
             return self._address
 
     def __call__(self, *arguments: P.args, **keywords: P.kwargs) -> int:
         return self.later(*arguments, **keywords).run()
+
+    def briefly(self, *arguments: P.args, **keywords: P.kwargs) -> int:
+        """A call that keeps the GIL, for work that is usually done sooner than another thread would wake."""
+        call = self.later(*arguments, **keywords)
+        return self.answer(self._entry_with_gil(call.words))
 
     def later(self, *arguments: P.args, **_: P.kwargs) -> "Call":
         """The call with these arguments, not yet made."""

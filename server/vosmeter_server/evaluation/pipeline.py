@@ -22,8 +22,8 @@ logger = logging.getLogger("vosmeter.evaluation")
 _TURN_SECONDS = 0.01
 # A count without scores only keeps frames coming, and a message costs as much as a frame. So counts add up.
 _COUNT_FRAMES, _COUNT_SECONDS = 64, 0.1
-# Frames that wait are measured together, a turn's worth at the last batch's pace. These bound its memory.
-_BATCH_FRAMES, _BATCH_PIXELS = 32, 2**24
+# Frames that wait are measured together, a turn's worth at the last batch's pace.
+_BATCH_FRAMES = 32
 # Until its first task has been timed, a stream counts as slow if its first frame is larger than either.
 _QUICK_BYTES, _QUICK_PIXELS = 2**20, 2**24
 
@@ -169,7 +169,7 @@ class Pipeline:
         most = self._batch_frames if self._evaluator.is_settled else 1
         while self._queue and len(jobs) < most:
             frame, put_at = self._queue[0]
-            if (pixels := pixels + frame.claimed_pixels) > _BATCH_PIXELS and jobs:
+            if (pixels := pixels + frame.claimed_pixels) > self._workers.batch_pixels and jobs:
                 break
             self._queue.popleft()
             jobs.append(self._evaluator.admit(frame))

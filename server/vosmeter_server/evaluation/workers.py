@@ -36,6 +36,9 @@ class Share:
 class Workers(ThreadPoolExecutor):
     """Threads that take tasks in the order given, by default one for each CPU."""
 
+    batch_pixels = 2**26
+    """The most pixels that a worker decodes at once, which bounds its memory."""
+
     def __init__(self, count: int | None = None, *, threads: int | None = None) -> None:
         self.count = count or usable_cpus()
         super().__init__(threads or self.count, thread_name_prefix="vosmeter-worker")
