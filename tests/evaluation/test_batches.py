@@ -63,7 +63,7 @@ def test_a_batch_is_bounded_by_the_pixels_that_its_masks_claim_and_by_a_turn(
         return Costs(t_seconds=seconds_a_frame * len(jobs))
 
     monkeypatch.setattr(SequenceEvaluator, "measure", at_a_set_pace)
-    masks = LabelMap(Png(png_of(np.ones((1000, 1000), np.uint8), 1)))
+    masks = LabelMap(Png(png_of(np.ones((2000, 2000), np.uint8), 1)))
     with vosmeter.embedded(workers=1) as client, client.sequence("clip", measures="J") as sequence:
         sequence.add_frames([Frame(number, masks, masks) for number in range(40)])
     assert max(sizes) == most

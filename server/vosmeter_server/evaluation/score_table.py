@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -19,35 +20,35 @@ class ScoreTable:
         frames, self._rows = log.scores()
         self._indices = self.indices(frames)
         keys = (self._rows[:, TRUTH_ID].astype(np.int64) << 32) + self._rows[:, PREDICTED_ID].astype(np.int64)
-        order = np.argsort(keys, kind="stable")
+        order = keys.argsort(kind="stable")
+        sorted_keys = keys[order]
+        starts = [0, *((sorted_keys[1:] != sorted_keys[:-1]).nonzero()[0] + 1).tolist()] if len(keys) else []
         self._rows_of: dict[tuple[int, int], Int64s] = defaultdict(lambda: order[:0])
-        for rows in np.split(order, np.flatnonzero(np.diff(keys[order])) + 1) if len(order) else ():
-            self._rows_of[int(self._rows[rows[0], TRUTH_ID]), int(self._rows[rows[0], PREDICTED_ID])] = rows
+        for start, end in pairwise([*starts, len(keys)]):
+            first = self._rows[order[start]]
+            self._rows_of[int(first[TRUTH_ID]), int(first[PREDICTED_ID])] = order[start:end]
 
     def indices(self, numbers: Sequence[int] | Int64s) -> Int64s:
         """Where these frames are among all."""
-        return np.searchsorted(self._sorted_numbers, numbers)
+        return self._sorted_numbers.searchsorted(numbers)
 
     def sightings(self, area_column: int, among: Sequence[int]) -> dict[int, tuple[int, int]]:
-        """By id, the first of these frames that shows it, and its area there."""
+        """By rising id, the first of these frames that shows it, and its area there."""
         id_column = TRUTH_ID if area_column == TRUTH_AREA else PREDICTED_ID
         wanted = np.zeros(len(self.numbers), np.bool_)
         wanted[self.indices(among)] = True
-        rows = np.flatnonzero(wanted[self._indices] & (self._rows[:, area_column] > 0))
-        rows = rows[np.lexsort((self._indices[rows], self._rows[rows, id_column]))]
-        firsts = rows[np.diff(self._rows[rows, id_column], prepend=NOBODY) != 0]
+        (rows,) = (wanted[self._indices] & (self._rows[:, area_column] > 0)).nonzero()
+        latest_first = rows[self._indices[rows].argsort()[::-1]]
+        firsts = dict(zip(self._rows[latest_first, id_column].tolist(), latest_first.tolist(), strict=True))
         return {
-            int(self._rows[row, id_column]): (
-                self.numbers[self._indices[row]],
-                int(self._rows[row, area_column]),
-            )
-            for row in firsts
+            int(each): (self.numbers[int(self._indices[row])], int(self._rows[row, area_column]))
+            for each, row in sorted(firsts.items())
         }
 
     def column(self, column: int, truth_id: int, predicted_id: int, absent: float | Float64s) -> Float64s:
         """One value for each frame; `absent` where the pair has no row."""
-        values = np.full(len(self.numbers), absent, np.float64)
-        rows = self._rows_of[truth_id, predicted_id]
+        values, rows = np.empty(len(self.numbers)), self._rows_of[truth_id, predicted_id]
+        values[:] = absent
         values[self._indices[rows]] = self._rows[rows, column]
         return values
 

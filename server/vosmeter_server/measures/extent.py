@@ -32,7 +32,8 @@ def derived_attributes(extents: Float64Table, height: int, width: int) -> tuple[
     boxes = extents[extents[:, BOX_AREA] > 0, BOX_AREA]
     if not len(boxes):
         return ()
-    steps = np.hypot(np.diff(extents[:, CENTRE_ROW]), np.diff(extents[:, CENTRE_COLUMN]))
+    changes = extents[1:] - extents[:-1]
+    steps = np.hypot(changes[:, CENTRE_ROW], changes[:, CENTRE_COLUMN])
     steps = steps[~np.isnan(steps)]
     shown = {
         "FM": len(steps) and steps.mean() * 1080 / height > 20,
