@@ -24,12 +24,14 @@ test-newest: .venv/dev
 	$(call test_versions,.venv-newest,$(NEWEST_PYTHON),highest)
 
 # The test tools come second, at any version that leaves the product's dependencies as they were resolved.
+# Numba is not among them, since it would cap NumPy.
+TESTS_WITH_NUMBA = tests/fuzz tests/measures/test_temporal_matching.py tests/test_kernel_build.py tests/test_lanes.py
 define test_versions
 	$(BIN)/uv venv --quiet --clear --python $2 $1
 	$(BIN)/uv pip install --quiet --python $1 --resolution $3 --editable '.[vision,postgres]'
 	$(BIN)/uv pip freeze --python $1 --exclude-editable > $1/versions.txt
 	$(BIN)/uv pip install --quiet --python $1 --constraints $1/versions.txt --editable '.[test]'
-	$1/bin/pytest -n auto --dist loadfile --ignore tests/deploy $(ARGS)
+	$1/bin/pytest -n auto --dist loadfile $(addprefix --ignore=,tests/deploy $(TESTS_WITH_NUMBA)) $(ARGS)
 endef
 
 fuzz: .venv/dev

@@ -11,19 +11,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 import yaml
-from click.testing import CliRunner
 
 from tests.files.boxes import CLEAN, ONE_CLEAN, ONE_PREDICTION, ONE_TRUTH, PREDICTION, TRUTH, clip
 from tests.files.writing import encoded, save, with_alpha, write
-from tests.support.cli import VOSMETER, run_cli
-from vosmeter import cli, evaluate
+from tests.support.cli import VOSMETER, run_cli, run_here
+from vosmeter import evaluate
 from vosmeter.files.exports import benchmark_files
 
 RECIPE = Path(__file__).parents[2] / "examples" / "codabench"
-
-
-def invoke(*arguments):
-    return CliRunner().invoke(cli.vosmeter, list(map(str, arguments)), catch_exceptions=False)
 
 
 def test_json_alone_goes_to_standard_output(truth, prediction, server):
@@ -35,7 +30,7 @@ def test_json_alone_goes_to_standard_output(truth, prediction, server):
 
 
 def test_the_protocol_and_its_rule_are_printed(tmp_path, truth, prediction):
-    done = invoke(
+    done = run_here(
         "eval", truth, prediction, "--measures", "j", "--tolerance", 3, "--json", tmp_path / "new/r.json"
     )
     document = json.loads((tmp_path / "new/r.json").read_text())
@@ -56,7 +51,7 @@ def test_conversions_are_options(tmp_path):
         "--json",
         tmp_path / "r.json",
     ]
-    assert invoke("eval", save(tmp_path / "t", ONE_TRUTH), prediction, *options).exit_code == 0
+    assert run_here("eval", save(tmp_path / "t", ONE_TRUTH), prediction, *options).exit_code == 0
     document = json.loads((tmp_path / "r.json").read_text())
     assert [document["objects"][0]["J"]["values"]] == ONE_CLEAN
     assert len(document["provenance"]["conversions"]) == 4
@@ -74,7 +69,7 @@ def test_a_terminal_gets_a_progress_bar(truth, prediction):
 
 @pytest.mark.parametrize("option", ["--json", "--csv"])
 def test_an_output_that_cannot_be_written_is_refused_before_the_work(tmp_path, option):
-    done = invoke("eval", "absent", "absent", option, write(tmp_path / "file", "") / "below")
+    done = run_here("eval", "absent", "absent", option, write(tmp_path / "file", "") / "below")
     assert done.exit_code == 2 and "can be written to" in done.output
 
 
@@ -99,7 +94,7 @@ def test_problems_are_grouped_with_their_fixes_and_no_headline(tmp_path, command
 
 def test_check_passes_a_good_prediction_without_a_score(truth, prediction):
     save(prediction / "dog", PREDICTION)
-    done = invoke("check", truth, prediction)
+    done = run_here("check", truth, prediction)
     assert done.exit_code == 0 and "0." not in done.output
     assert "dog" in done.output and "No problems: 4 frames of 1 sequence" in done.output
 
@@ -107,7 +102,7 @@ def test_check_passes_a_good_prediction_without_a_score(truth, prediction):
 def test_the_files_of_davis(tmp_path, truth, prediction):
     write(tmp_path / "ImageSets/2017/test-dev.txt", "bear")
     write(tmp_path / "out/scores.txt", "an old result")
-    assert invoke("eval", truth, prediction, "--csv", tmp_path / "out").exit_code == 0
+    assert run_here("eval", truth, prediction, "--csv", tmp_path / "out").exit_code == 0
     result = evaluate(truth, prediction)
     values = [
         result.j_and_f,
@@ -137,7 +132,7 @@ def test_the_files_of_vost():
 
 
 def test_files_that_need_f_are_refused_without_it(tmp_path, truth, prediction):
-    done = invoke("eval", truth, prediction, "--measures", "J", "--csv", tmp_path / "out")
+    done = run_here("eval", truth, prediction, "--measures", "J", "--csv", tmp_path / "out")
     assert done.exit_code == 1 and "need the measures J,F" in done.output
 
 

@@ -131,7 +131,7 @@ def test_arrays_and_stacks_with_a_mask_for_each_true_frame_score_as_their_files(
     truth, prediction = layout(tmp_path)
     expected, arrays = scores(truth, prediction), {}
     for folder in {each.parent for each in prediction.rglob("*.png")}:
-        masks = np.array([Image.open(each) for each in sorted(folder.iterdir())])
+        masks = np.stack([np.asarray(Image.open(each)) for each in sorted(folder.iterdir())])
         arrays[folder.relative_to(prediction).as_posix()] = masks
         shutil.rmtree(folder)
         np.save(folder, masks)

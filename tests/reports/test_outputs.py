@@ -7,12 +7,10 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
 import vosmeter
 from tests.protocols.layouts import youtube_vos
-from tests.support.cli import VOSMETER, run_cli
-from vosmeter import cli
+from tests.support.cli import VOSMETER, run_cli, run_here
 from vosmeter.clips import Clip
 
 
@@ -28,7 +26,7 @@ def folder(tmp_path, monkeypatch):
 
 
 def invoke(line):
-    return CliRunner().invoke(cli.vosmeter, line.split(), catch_exceptions=False)
+    return run_here(*line.split())
 
 
 def files():

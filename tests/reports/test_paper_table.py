@@ -5,13 +5,13 @@ import io
 from dataclasses import replace
 
 import pytest
-from click.testing import CliRunner
 from markdown_it import MarkdownIt
 
 import vosmeter
 from tests.reports.results import random_result, result, sequence
+from tests.support.cli import run_here
 from tests.support.programs import output_of
-from vosmeter import benchmark_table, cli
+from vosmeter import benchmark_table
 from vosmeter.reports import bootstrap
 
 
@@ -80,7 +80,7 @@ def table(tmp_path, monkeypatch):
             for folder, name in (method, each.protocol), (each.protocol, method):
                 (tmp_path / folder).mkdir(exist_ok=True)
                 (tmp_path / folder / f"{name}.json").write_text(each.to_json())
-    return lambda *arguments: CliRunner().invoke(cli.vosmeter, ["table", *arguments])
+    return lambda *arguments: run_here("table", *arguments)
 
 
 BY_METHOD = "old/davis2017.json", "old/vost.json", "new/davis2017.json", "new/vost.json"

@@ -6,11 +6,10 @@ from pathlib import Path
 from unittest.mock import Mock
 
 import pytest
-from click.testing import CliRunner
 
 import vosmeter
 from tests.protocols.layouts import LAYOUTS
-from vosmeter import cli
+from tests.support.cli import run_here
 from vosmeter.clips import Clip
 from vosmeter.files import inputs, truth_cache
 from vosmeter_common.masks import decoding, png
@@ -21,7 +20,7 @@ MASKS = [f"{name}/masks" for name in ERRORS]
 
 
 def run(*arguments):
-    return CliRunner().invoke(cli.vosmeter, arguments, catch_exceptions=False)
+    return run_here(*arguments)
 
 
 @pytest.fixture

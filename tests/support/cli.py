@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from types import SimpleNamespace
 
 from click.testing import CliRunner
 
@@ -16,8 +17,12 @@ def run_cli(*arguments, **options):
 
 
 def run_here(*arguments):
-    """The command line in this process, which is quicker. The result has `exit_code` and `output`."""
-    return CliRunner().invoke(vosmeter, list(map(str, arguments)), catch_exceptions=False)
+    """The command line in this process, which is quicker. `output` is its `stdout` and then its `stderr`."""
+    runner = CliRunner()
+    runner.mix_stderr = False  # as it always is from click 8.2 on
+    done = runner.invoke(vosmeter, list(map(str, arguments)), catch_exceptions=False)
+    streams = {"stdout": done.stdout, "stderr": done.stderr, "output": done.stdout + done.stderr}
+    return SimpleNamespace(exit_code=done.exit_code, **streams)
 
 
 def strangers_folder(folder):
