@@ -1,12 +1,16 @@
 """Frames that wait are measured together. How they fall into batches must change nothing."""
 
+import contextlib
+
 import numpy as np
 import pytest
 
 import vosmeter
-from tests.support.masks import random_labels
+from tests.support.masks import random_labels, shapes_of
 from tests.support.png_writer import RGB, png_of
 from tests.support.streams import square
+from vosmeter._launch import local_server
+from vosmeter_common import turns
 from vosmeter_common.masks.arrays import label_map
 from vosmeter_common.masks.colours import palette_colour
 from vosmeter_common.masks.encodings import LabelMap, ObjectMasks, Png
@@ -51,9 +55,10 @@ def test_the_frames_before_a_bad_one_are_answered_and_none_after_it(client):
     assert [each.frame for each in answers] == [each.number for each in frames[:20]]
 
 
+@pytest.mark.parametrize("on_server", [False, True])
 @pytest.mark.parametrize(("seconds_a_frame", "most"), [(1e-6, 8), (0.004, 3), (1, 1)])
 def test_a_batch_is_bounded_by_the_pixels_that_its_masks_claim_and_by_a_turn(
-    monkeypatch, seconds_a_frame, most
+    monkeypatch, seconds_a_frame, most, on_server
 ):
     sizes, measure = [], SequenceEvaluator.measure
 
@@ -63,9 +68,16 @@ def test_a_batch_is_bounded_by_the_pixels_that_its_masks_claim_and_by_a_turn(
         return Costs(t_seconds=seconds_a_frame * len(jobs))
 
     monkeypatch.setattr(SequenceEvaluator, "measure", at_a_set_pace)
-    masks = LabelMap(Png(png_of(np.ones((2000, 2000), np.uint8), 1)))
-    with vosmeter.embedded(workers=1) as client, client.sequence("clip", measures="J") as sequence:
-        sequence.add_frames([Frame(number, masks, masks) for number in range(40)])
+    side = 1000 if on_server else 2000  # a server's batches have a quarter of the pixels
+    masks = LabelMap(Png(png_of(np.ones((side, side), np.uint8), 1)))
+    with contextlib.ExitStack() as stack:
+        opened = (
+            vosmeter.connect(stack.enter_context(local_server()))
+            if on_server
+            else vosmeter.embedded(workers=1)
+        )
+        with stack.enter_context(opened).sequence("clip", measures="J") as sequence:
+            sequence.add_frames([Frame(number, masks, masks) for number in range(40)])
     assert max(sizes) == most
 
 
@@ -100,3 +112,10 @@ def test_a_limit_is_passed_on_the_same_frame_however_long_its_neighbours_take_to
     evaluator.add(frames[0])
     evaluator.measure(jobs := [evaluator.admit(frame) for frame in frames[1:]])
     assert [bool(job.problems) for job in jobs] == [False, True]
+
+
+def test_work_can_be_paused_before_each_object_whose_void_is_cleared():
+    shapes, checkpoints = shapes_of(np.uint8([[1, 2, 3, 255]])), []
+    with turns.checked_by(lambda: checkpoints.append(None)):
+        shapes.without(shapes.runs_of(255))
+    assert len(checkpoints) >= len(shapes.ids)

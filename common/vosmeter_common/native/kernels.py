@@ -24,6 +24,7 @@ KERNELS: list["kernel[...]"] = []
 _LOADING = threading.Lock()
 _ENTRY = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_char_p)
 _ENTRY_WITH_GIL = ctypes.PYFUNCTYPE(ctypes.c_int64, ctypes.c_char_p)
+_BRIEF_BYTES = 2**18
 _OBJECT_HEADER = object.__basicsize__  # larger in a free-threaded Python, which the same wheel serves
 FAILED = -(2**62)
 """Every answer of a kernel is above this."""
@@ -63,7 +64,7 @@ class kernel(Generic[P]):
         with forks.postponed(), _LOADING:
             if not self._address:
                 address = entry_address(self)
-                self.entry, self._entry_with_gil = _ENTRY(address), _ENTRY_WITH_GIL(address)
+                self.entry, self.entry_with_gil = _ENTRY(address), _ENTRY_WITH_GIL(address)
                 self._address = address
             return self._address
 
@@ -71,9 +72,10 @@ class kernel(Generic[P]):
         return self.later(*arguments, **keywords).run()
 
     def briefly(self, *arguments: P.args, **keywords: P.kwargs) -> int:
-        """A call that keeps the GIL, for work that is usually done sooner than another thread would wake."""
+        """Call it, and keep the GIL if its arrays are small: handing that over would take longer."""
         call = self.later(*arguments, **keywords)
-        return self.answer(self._entry_with_gil(call.words))
+        nbytes = sum([each.nbytes for each in call.kept_alive if isinstance(each, np.ndarray)])
+        return call.run(keeps_gil=nbytes <= _BRIEF_BYTES)
 
     def later(self, *arguments: P.args, **_: P.kwargs) -> "Call":
         """The call with these arguments, not yet made."""
@@ -104,11 +106,12 @@ class Call:
     """The entry point's address, then each argument: a number, or the address of an array object's fields."""
     kept_alive: tuple[object, ...]
 
-    def run(self) -> int:
+    def run(self, *, keeps_gil: bool = False) -> int:
         """Make the call, and give the kernel's answer."""
         if checkpoint := turns.current.checkpoint:
             checkpoint()
-        return self.kernel.answer(self.kernel.entry(self.words))
+        entry = self.kernel.entry_with_gil if keeps_gil else self.kernel.entry
+        return self.kernel.answer(entry(self.words))
 
 
 def load_kernels() -> None:
