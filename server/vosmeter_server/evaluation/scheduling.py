@@ -38,7 +38,7 @@ class _Task:
 class SharedWorkers(Workers):
     """Workers that go round the teams, and within each team round its streams."""
 
-    batch_pixels = 2**24  # more tasks than workers are begun, and their masks are strangers'
+    batch_pixels = 2**24  # lower, since paused tasks hold their batches too
 
     def __init__(self, count: int | None = None) -> None:
         count = count or usable_cpus()

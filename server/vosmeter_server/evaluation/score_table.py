@@ -38,6 +38,7 @@ class ScoreTable:
         wanted = np.zeros(len(self.numbers), np.bool_)
         wanted[self.indices(among)] = True
         (rows,) = (wanted[self._indices] & (self._rows[:, area_column] > 0)).nonzero()
+        # A dict keeps the last row that it is given for an id, which is then the earliest.
         latest_first = rows[self._indices[rows].argsort()[::-1]]
         firsts = dict(zip(self._rows[latest_first, id_column].tolist(), latest_first.tolist(), strict=True))
         return {
@@ -47,8 +48,8 @@ class ScoreTable:
 
     def column(self, column: int, truth_id: int, predicted_id: int, absent: float | Float64s) -> Float64s:
         """One value for each frame; `absent` where the pair has no row."""
-        values, rows = np.empty(len(self.numbers)), self._rows_of[truth_id, predicted_id]
-        values[:] = absent
+        values = np.full(len(self.numbers), absent, np.float64)
+        rows = self._rows_of[truth_id, predicted_id]
         values[self._indices[rows]] = self._rows[rows, column]
         return values
 
