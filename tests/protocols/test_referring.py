@@ -15,7 +15,7 @@ from tests.protocols import layouts
 from tests.protocols.layouts import PREDICTION, TARGETS, TRUTH, edit_json, j_values, mevis, write_json
 from vosmeter import Reason, evaluate
 from vosmeter.reports.bootstrap import intervals
-from vosmeter_common.masks import coco
+from vosmeter_common.masks import coco, decoding
 
 STEMS = [f"{number:05d}" for number in range(layouts.FRAMES)]
 
@@ -52,6 +52,16 @@ def test_an_object_is_decoded_once_for_all_its_expressions(tmp_path, monkeypatch
     with vosmeter.embedded(workers=1) as client:
         evaluate(truth, prediction, sequences=[f"{video}/0" for video in "abcdefgh"], client=client)
     assert len(calls) == layouts.FRAMES
+
+
+def test_objects_are_united_once_for_all_their_expressions(tmp_path, monkeypatch):
+    calls, of_objects = [], decoding.of_objects
+    monkeypatch.setattr(decoding, "of_objects", lambda *arguments: calls.append(1) or of_objects(*arguments))
+    truth, prediction = mevis(tmp_path, videos="abcd")
+    with vosmeter.embedded(workers=1) as client:
+        result = evaluate(truth, prediction, sequences=[f"{video}/2" for video in "abcd"], client=client)
+    assert j_by_name(result) == expected_of(*"abcd", keys="2")
+    assert len(calls) == layouts.FRAMES - 1  # the first frame has one object
 
 
 def test_a_video_without_any_true_mask_has_the_size_of_its_prediction(tmp_path):

@@ -16,11 +16,11 @@ from vosmeter_common.datasets.sequences import SequenceFiles
 from vosmeter_common.datasets.tree import Tree, check_file_size
 from vosmeter_common.errors import Reason, refusal
 from vosmeter_common.masks.coco import coco_mask
-from vosmeter_common.masks.encodings import CocoRle, LabelMap, Masks
+from vosmeter_common.masks.encodings import CocoRle, LabelMap, Masks, ObjectMasks
 
 Parsed = TypeVar("Parsed")
 _BYTE_ORDER_MARK = "\ufeff".encode()
-_OBJECTS_KEPT = 64  # more than one video's expressions refer to
+_OBJECTS_KEPT, _TARGETS_KEPT = 64, 32  # more than one video's expressions refer to
 
 
 class _Coco(msgspec.Struct, gc=False):
@@ -42,6 +42,12 @@ class MaskDict:
         self._texts = {key: texts[key].copy() for key in wanted if key in texts}
         self.masks_of = functools.lru_cache(_OBJECTS_KEPT)(self._masks_of)
         """An object's masks. Expressions that share the object get the very same ones."""
+        self.frames_of = functools.lru_cache(_TARGETS_KEPT)(self._frames_of)
+        """Some objects' masks in each frame, or None where all are absent. They are shared likewise."""
+
+    def _frames_of(self, keys: tuple[str, ...]) -> list[Masks | None]:
+        frames = (list(filter(None, masks)) for masks in zip(*map(self.masks_of, keys), strict=True))
+        return [_together(masks) if masks else None for masks in frames]
 
     def _masks_of(self, key: str) -> list[CocoRle | None]:
         if key not in self._texts:
@@ -100,6 +106,10 @@ def predicted_lists(tree: Tree, path: str) -> Dataset:
         for name in expressions
     }
     return Dataset(path, lambda: sequences, tree)
+
+
+def _together(masks: list[CocoRle]) -> Masks:
+    return ObjectMasks(dict(enumerate(masks, start=1)), decoded={}) if masks[1:] else LabelMap(masks[0])
 
 
 def _read(tree: Tree, path: str) -> memoryview:

@@ -9,7 +9,7 @@ from vosmeter_common.datasets.names import frame_numbers, unnumbered
 from vosmeter_common.datasets.peek import Size, size_of
 from vosmeter_common.datasets.sequences import FrameFolder, SequenceFiles
 from vosmeter_common.errors import Problem, Reason, error_of, refusal
-from vosmeter_common.masks.encodings import CocoRle, LabelMap, Masks, ObjectMasks
+from vosmeter_common.masks.encodings import CocoRle, LabelMap, Masks
 from vosmeter_common.masks.meaning import IdsFrom
 from vosmeter_common.protocols.units import Folder, RunLengths, Unit
 from vosmeter_common.stream import Frame, SequenceConfig
@@ -133,6 +133,7 @@ class Union(SequenceFiles):
     ) -> None:
         super().__init__(mask_dict.path)
         self._masks_of, self._masks, self._other_size = mask_dict.masks_of, masks, other_size
+        self._frames_of = mask_dict.frames_of
         self._positions = {number: position for position, number in enumerate(frame_numbers(frame_names))}
 
     @cached_property
@@ -160,11 +161,8 @@ class Union(SequenceFiles):
         return empty_mask(*size)
 
     def read(self, number: int) -> Masks:
-        position = self._positions[number]
-        masks = [mask for key in self._masks.keys if (mask := self._masks_of(key)[position])]
-        if len(masks) > 1:
-            return ObjectMasks(dict(enumerate(masks, start=1)))
-        return LabelMap(masks[0] if masks else self._empty)
+        keys = self._masks.keys
+        return (self._frames_of(keys)[self._positions[number]] if keys else None) or LabelMap(self._empty)
 
     def path_of(self, number: int, object_id: int | None = None) -> str:
         return self.path

@@ -32,7 +32,10 @@ _LABEL_TYPES = {1: "u1", 2: "<u2", 4: "<i4"}
 
 
 def decode(masks: Masks, *, as_grey: bool = False) -> Decoded:
-    """The shapes of one side of a frame. With `as_grey`, images are read by brightness, and may be soft."""
+    """The shapes of one side of a frame.
+
+    `as_grey` is for a single target: images are read by brightness and may be soft, and objects are united.
+    """
     return alone(decoding(masks, as_grey=as_grey))
 
 
@@ -118,6 +121,8 @@ def _refuse_negative(ids: list[int]) -> None:
 
 
 def _decode_objects(masks: ObjectMasks, as_grey: bool) -> Steps[Decoded]:
+    if masks.decoded and as_grey in masks.decoded:
+        return masks.decoded[as_grey]
     _check_ids(tuple(masks.masks))
     objects, sizes, run_count = {}, set(), 0
     for object_id, mask in masks.masks.items():
@@ -133,4 +138,8 @@ def _decode_objects(masks: ObjectMasks, as_grey: bool) -> Steps[Decoded]:
             raise refusal(Reason.SIZE_MISMATCH, f"its objects' masks are {listed}", advice=RESIZE_ADVICE)
         if (run_count := run_count + len(shapes.runs)) > MAX_RUNS:
             raise too_many_runs()
-    return Decoded(of_objects(*sizes.pop(), objects), Source.NAMED)
+    shapes = of_objects(*sizes.pop(), objects)
+    decoded = Decoded(shapes.merged() if as_grey else shapes, Source.NAMED)
+    if masks.decoded is not None:
+        masks.decoded[as_grey] = decoded
+    return decoded

@@ -110,6 +110,8 @@ class ObjectMasks:
     """One mask for each id, set where it is not 0. They may overlap, and 0 can be an id."""
 
     masks: Mapping[int, Mask]
+    decoded: "dict[bool, Decoded] | None" = field(default=None, compare=False, repr=False)
+    """Set for masks that several streams are sent, as in `Png`."""
 
     @property
     def nbytes(self) -> int:

@@ -33,7 +33,7 @@ class LabelRules(NamedTuple):
     keeps_overlaps: bool = False
     """Each object has a mask of its own. Otherwise the benchmark takes one label for each pixel."""
     any_value_is_target: bool = False
-    """A soft edge counts in full, with a warning, where it would be refused."""
+    """A soft edge counts in full, with a warning, where it would be refused. It goes with `merges`."""
 
 
 class FrameRules(NamedTuple):
