@@ -16,6 +16,7 @@ from benchmarks import timing
 from benchmarks.bench import Bench, table
 from tests.cluster.clips import config_file, fill, write
 from tests.support import costly
+from tests.support.links import slow_link
 from tests.support.servers import Server, eventually
 from vosmeter.clips import Clip
 
@@ -73,9 +74,15 @@ def memory() -> Rows:
     for name, streams in costly.LARGE.items():
         with _server() as server:
             count = streams(server.address)
-            refused = server.metric("vosmeter_refusals_total", reason="overloaded")
-            facts = f"{_peak(server)}, {refused:.0f} refusals"
-            yield f"the server's peak under {count} streams of {name}", facts
+            yield f"the server's peak under {count} streams of {name}", _peak_and_refusals(server)
+    with _server() as server:
+        with slow_link(server.address, mib_per_second=110) as address:
+            costly.raw_batches(address, may_be_refused=True)
+        yield "the same over a gigabit network", _peak_and_refusals(server)
+
+
+def _peak_and_refusals(server: Server) -> str:
+    return f"{_peak(server)}, {server.metric('vosmeter_refusals_total', reason='overloaded'):.0f} refusals"
 
 
 def hidden_timing(folder: Path) -> Rows:

@@ -2,19 +2,30 @@
 
 import asyncio
 import functools
+import gc
+import socket
+import sys
+import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import grpc
 import pytest
 
 import vosmeter
-from tests.support.servers import Server, in_process
-from tests.support.streams import config, converse, finish, frame, raw, scored, square
+from tests.support.links import slow_link
+from tests.support.servers import Server, eventually, in_process
+from tests.support.streams import call, config, converse, finish, frame, raw, reason_of, scored, square
+from vosmeter_common.stream import Frame
 from vosmeter_server.service import memory
+from vosmeter_server.service.connections import UnreadBytes
 from vosmeter_server.service.memory import Holding, MemoryBudget
 from vosmeter_server.service.settings import load_settings
 
 MIB = 2**20
+on_linux = pytest.mark.skipif(
+    sys.platform != "linux", reason="only Linux tells what a connection has received"
+)
 
 
 def in_a_loop(test):
@@ -27,8 +38,8 @@ class Streams:
     def __init__(self):
         self.budget, self.ended = MemoryBudget(400 * MIB), []
 
-    def open(self, team=None, *, batch=1, queued=0, kept=0):
-        holding = Holding(team, lambda error: self.end(holding, error), queued * MIB, kept * MIB)
+    def open(self, team=None, *, batch=1, queued=0, kept=0, peer=""):
+        holding = Holding(team, lambda error: self.end(holding, error), queued * MIB, kept * MIB, peer=peer)
         holding.largest_batch = batch and batch * MIB
         self.budget.open(holding)
         return holding
@@ -43,6 +54,26 @@ class Streams:
         task = asyncio.create_task(self.budget.reserve(holding))
         await settled()
         return task
+
+
+@pytest.fixture
+def unread(monkeypatch):
+    """What the budget is told of each connection, a thousand times a second."""
+    told = Counter()
+
+    async def measure(*_):
+        return Counter(told)
+
+    monkeypatch.setattr(memory, "_FIRST_BATCH_SECONDS", 0.001)
+    monkeypatch.setattr(memory, "_WATCH_SECONDS", 0.001)
+    monkeypatch.setattr(UnreadBytes, "measure", measure)
+    return told
+
+
+async def watched(streams):
+    with streams.budget.watching():
+        for _ in range(10):
+            await asyncio.sleep(0.002)
 
 
 async def settled():
@@ -79,12 +110,94 @@ async def test_past_the_budget_the_stream_that_keeps_most_goes_on_and_its_end_fr
 
 
 @in_a_loop
-async def test_streams_that_never_send_a_batch_hold_no_room(monkeypatch):
-    monkeypatch.setattr(memory, "_FIRST_BATCH_SECONDS", 0.001)
+async def test_streams_that_never_send_a_batch_hold_no_room(unread):
     streams = Streams()
-    await asyncio.gather(*(streams.budget.reserve(streams.open(batch=None)) for _ in range(30)))
-    await asyncio.sleep(0.01)
+    with streams.budget.watching():
+        await asyncio.gather(*(streams.budget.reserve(streams.open(batch=None)) for _ in range(30)))
+    await watched(streams)
     assert (streams.budget.used, streams.ended) == (0, [])
+
+
+@in_a_loop
+async def test_first_batches_on_their_way_keep_others_waiting_however_long_they_take(unread):
+    streams = Streams()
+    unread.update(dict.fromkeys("abcdefgh", MIB))
+    reads = [await streams.reading(streams.open(batch=None, peer=each)) for each in unread]
+    await watched(streams)
+    assert [each.done() for each in reads] == [True] * 5 + [False] * 3  # four fit, and one may pass
+
+
+@in_a_loop
+async def test_a_late_first_batch_has_its_room_again_once_it_begins(unread):
+    streams = Streams()
+    await streams.reading(streams.open(batch=None, peer="a"))
+    await watched(streams)
+    assert streams.budget.used == 0
+    unread["a"] = MIB
+    await watched(streams)
+    assert streams.budget.used == 64 * MIB
+
+
+@in_a_loop
+async def test_unexpected_batches_without_room_are_refused_on_their_way_and_the_largest_first(unread):
+    streams = Streams()
+    expected = streams.open(batch=60, peer="expected")
+    await streams.reading(expected)
+    unexpected = [streams.open(peer=str(each)) for each in range(10)]
+    unread.update({each.peer: (35 + size) * MIB for size, each in enumerate(unexpected)})
+    await watched(streams)
+    assert streams.ended == []
+    unread.update({"expected": 60 * MIB, "9": 15 * MIB})
+    with streams.budget.watching():
+        while not streams.ended:
+            await asyncio.sleep(0)
+    assert streams.ended == unexpected[-1:]
+
+
+@on_linux
+@pytest.mark.parametrize(
+    ("listener", "host", "peer"),
+    [
+        ("127.0.0.1", "127.0.0.1", "ipv4:127.0.0.1"),
+        ("::ffff:127.0.0.1", "127.0.0.1", "ipv4:127.0.0.1"),
+        ("::1", "::1", "ipv6:%5B::1%5D"),
+    ],
+)
+@in_a_loop
+async def test_unread_bytes_are_what_has_come_less_the_messages_read(listener, host, peer):
+    family = socket.AF_INET6 if ":" in listener else socket.AF_INET
+    with (
+        socket.create_server((listener, 0), family=family, dualstack_ipv6="ffff" in listener) as server,
+        socket.create_connection((host, server.getsockname()[1])) as sender,
+        server.accept()[0] as receiver,
+    ):
+        peer, counts = f"{peer}:{sender.getsockname()[1]}", UnreadBytes()
+
+        async def unread_after(sent, read=0):
+            sender.sendall(bytes(sent))
+            receiver.recv(sent, socket.MSG_WAITALL)
+            counts.count_read(peer, read)
+            return (await counts.measure({peer}))[peer]
+
+        assert await unread_after(500) == 0
+        assert await unread_after(6000) == 6000
+        assert await unread_after(400, read=6400) == 0
+        assert await unread_after(700) == 700
+
+
+@on_linux
+def test_a_first_batch_on_a_slow_network_keeps_its_room():
+    mask = raw(square(shape=(2000, 3000)))
+    with (
+        Server() as server,
+        slow_link(server.address, mib_per_second=1) as address,
+        grpc.insecure_channel(address) as channel,
+    ):
+        made = call(channel, [config(measures=["MEASURE_J"]), frame(0, mask, mask)])
+        eventually(lambda: server.metric("vosmeter_open_sequences"))
+        time.sleep(memory._FIRST_BATCH_SECONDS + 0.5)
+        eventually(lambda: server.metric("vosmeter_held_bytes") >= 64 * MIB, seconds=3)
+        made.cancel()
 
 
 @in_a_loop
@@ -94,6 +207,16 @@ async def test_after_a_long_wait_the_largest_silent_stream_is_ended(monkeypatch)
     silent, busy = streams.open(kept=140), streams.open(queued=150)
     await streams.budget.reserve(streams.open(kept=20))
     assert streams.ended == [silent] != [busy]
+
+
+@in_a_loop
+async def test_a_stream_that_holds_little_is_not_ended_for_waiting_its_turn(monkeypatch):
+    monkeypatch.setattr(memory, "_PATIENCE_SECONDS", 0.001)
+    streams = Streams()
+    streams.open(queued=300, kept=20)
+    reads = [await streams.reading(streams.open(batch=60, kept=1)) for _ in range(2)]
+    await asyncio.sleep(0.02)
+    assert ([each.done() for each in reads], streams.ended) == ([False, False], [])
 
 
 @in_a_loop
@@ -141,6 +264,24 @@ async def test_a_batch_far_larger_than_expected_is_refused_when_there_is_no_room
         streams.budget.arrive(streams.open(), 60 * MIB)
     with pytest.raises(vosmeter.OverloadedError):
         streams.budget.arrive(streams.open(), 60 * MIB)
+
+
+def test_the_frames_of_a_stream_with_two_errors_are_freed_at_once(monkeypatch):
+    def arrive(_, holding, nbytes):
+        holding.end(memory._overloaded())
+        raise memory._overloaded()
+
+    def is_held():
+        return any(type(each) is Frame and each.number == 765_432 for each in gc.get_objects())
+
+    monkeypatch.setattr(MemoryBudget, "arrive", arrive)
+    gc.disable()
+    try:
+        with in_process() as address, grpc.insecure_channel(address) as channel:
+            assert reason_of(converse(channel, [config(), frame(765_432)])[1]) == "overloaded"
+            eventually(lambda: not is_held(), seconds=5)
+    finally:
+        gc.enable()
 
 
 def test_a_small_server_slows_large_streams_and_scores_them_all():

@@ -8,7 +8,7 @@ import grpc
 import numpy as np
 
 import vosmeter
-from tests.support.streams import Request, config, converse, finish, raw
+from tests.support.streams import Request, config, converse, finish, raw, reason_of
 from vosmeter.clips import Clip
 from vosmeter_common.masks.arrays import label_map
 from vosmeter_common.stream import Frame
@@ -83,7 +83,7 @@ def even_frames_first(address, streams=8, count=400):
     return streams
 
 
-def raw_batches(address, streams=24, batches=3, frames=4):
+def raw_batches(address, streams=24, batches=3, frames=4, may_be_refused=False):
     """Streams of 4K masks without compression, in batches just under the limit of a message. Likewise."""
     masks = {"label_map": {"mask": raw(_clip_at_4k()[1])}}
     listed = [{"number": each, "prediction": masks, "truth": masks} for each in range(batches * frames)]
@@ -96,11 +96,13 @@ def raw_batches(address, streams=24, batches=3, frames=4):
     def stream():
         with grpc.insecure_channel(address, [("grpc.use_local_subchannel_pool", 1)]) as channel:
             responses, made = converse(channel, requests)
+        if may_be_refused and reason_of(made) == "overloaded":
+            return 0
         assert made.code() is grpc.StatusCode.OK, made.details()
-        return [each.mean for each in responses[-1].summary.result.measures]
+        assert [each.mean for each in responses[-1].summary.result.measures] == [1, 1]
+        return 1
 
-    assert _at_once(streams, stream) == [[1, 1]] * streams
-    return streams
+    return sum(_at_once(streams, stream))
 
 
 LARGE = {"4K masks, even frames first": even_frames_first, "raw 4K batches": raw_batches}

@@ -40,7 +40,13 @@ class Exchange:
     """Reads one stream's requests as fast as the workers and the memory allow, and gives its answers."""
 
     def __init__(
-        self, evaluator: SequenceEvaluator, capacity: Capacity, team: str | None, *, small_batches: bool
+        self,
+        evaluator: SequenceEvaluator,
+        capacity: Capacity,
+        team: str | None,
+        *,
+        small_batches: bool,
+        peer: str = "",
     ) -> None:
         self._name = evaluator.config.name
         self._evaluator, self._capacity, self._memory = evaluator, capacity, capacity.memory
@@ -48,7 +54,11 @@ class Exchange:
         self._pipeline = Pipeline(evaluator, capacity.workers, self, team)
         self._events: asyncio.Queue[TimedAnswers | Ending | BaseException] = asyncio.Queue()
         self._holding = Holding(
-            team, self._events.put_nowait, kept=evaluator.nbytes, largest_batch=0 if small_batches else None
+            team,
+            self._events.put_nowait,
+            kept=evaluator.nbytes,
+            largest_batch=0 if small_batches else None,
+            peer=peer,
         )
         self._has_room = asyncio.Event()
         self._unanswered: deque[int] = deque()
@@ -108,6 +118,7 @@ class Exchange:
             self._is_finishing = True
             self._pipeline.finish()
         except VosmeterError as error:
+            error.__traceback__ = None  # it holds the batch, in a cycle if another error comes first
             # A bad frame that came earlier is the first cause, so it is heard out.
             await self._until_within(0, 0)
             self._events.put_nowait(error)

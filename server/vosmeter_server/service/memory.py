@@ -4,18 +4,21 @@ It is used on the event loop alone.
 """
 
 import asyncio
+import contextlib
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from vosmeter_common.errors import Reason, VosmeterError, refusal
 from vosmeter_common.limits import MAX_MESSAGE_BYTES
+from vosmeter_server.service.connections import LOOKAHEAD_BYTES, UnreadBytes
 
 # Streams that hold less than this have a quarter of the budget to themselves.
 _SMALL_BYTES = 8 * 2**20
-# gRPC tells a message's size only once it has come. A first batch that takes longer is likely not on its way.
-_FIRST_BATCH_SECONDS = 0.5
+# gRPC tells a message's size only once it has come. A first batch has so long to begin.
+_FIRST_BATCH_SECONDS = 2
+_WATCH_SECONDS = 0.1
 # Well within the SDK's default timeout.
 _PATIENCE_SECONDS = 20
 
@@ -37,6 +40,8 @@ class Holding:
     """None before the first, unless the sender says that its batches are small."""
     heard_at: float = field(default_factory=time.monotonic)
     """When it last sent, was answered, or was allowed to send."""
+    peer: str = ""
+    """Its connection, as gRPC names it."""
 
     @property
     def total(self) -> int:
@@ -62,6 +67,16 @@ class MemoryBudget:
         self._holdings: dict[Holding, None] = {}
         self._waiting: dict[Holding, asyncio.Future[None]] = {}
         self._past_budget: Holding | None = None
+        self._unread = UnreadBytes()
+
+    @contextlib.contextmanager
+    def watching(self) -> Iterator[None]:
+        """Meanwhile the batches that are on their way are counted too."""
+        task = asyncio.create_task(self._watch())
+        try:
+            yield
+        finally:
+            task.cancel()
 
     def open(self, holding: Holding) -> None:
         """Count a new stream."""
@@ -97,10 +112,10 @@ class MemoryBudget:
 
     def arrive(self, holding: Holding, nbytes: int) -> None:
         """Count a batch that has been read. One far larger than expected is refused if there is no room."""
-        excess = nbytes - holding.reserved
+        self._unread.count_read(holding.peer, nbytes)
         if (
-            excess > _SMALL_BYTES
-            and self.used + excess > self.limit + MAX_MESSAGE_BYTES
+            nbytes - holding.reserved > _SMALL_BYTES
+            and self._excess(nbytes) > 0
             and self.used > holding.total
         ):
             raise _overloaded()
@@ -146,14 +161,47 @@ class MemoryBudget:
         holding.reserved, holding.heard_at = holding.expected, time.monotonic()
         self._count(holding, holding.reserved)
         self._waiting.pop(holding).set_result(None)
-        if holding.largest_batch is None:
-            asyncio.get_running_loop().call_later(_FIRST_BATCH_SECONDS, self._lapse, holding)
 
-    def _lapse(self, holding: Holding) -> None:
-        if holding.largest_batch is None and holding in self._holdings:
-            if self._past_budget is holding:
-                self._past_budget = None
-            self._change(holding, holding.queued, holding.kept, 0)
+    async def _watch(self) -> None:
+        while True:
+            await asyncio.sleep(_WATCH_SECONDS)
+            try:
+                unread = await self._unread.measure({each.peer for each in self._holdings})
+            except OSError:  # out of file descriptors for the moment
+                continue
+            expected: Counter[str] = Counter()  # no first batch is among these, since its size is unknown
+            for each in self._holdings:
+                expected[each.peer] += LOOKAHEAD_BYTES + min(each.reserved, each.largest_batch or 0)
+            unexpected = unread - expected
+            self._reserve_for_first_batches(unexpected)
+            self._refuse_what_has_no_room(unexpected, unread.total())
+
+    def _reserve_for_first_batches(self, unexpected: Counter[str]) -> None:
+        """A late first batch gives its room to others, and has it again while it is seen to come."""
+        late_since = time.monotonic() - _FIRST_BATCH_SECONDS
+        for each in self._holdings:
+            if each.largest_batch is None and each not in self._waiting and each.heard_at <= late_since:
+                reserved = each.expected if unexpected[each.peer] else 0
+                self._count(each, reserved - each.reserved)
+                each.reserved = reserved
+                if self._past_budget is each and not reserved:
+                    self._past_budget = None
+        self._admit_waiting()
+
+    def _refuse_what_has_no_room(self, unexpected: Counter[str], unread: int) -> None:
+        """End the streams of the connections that bring most, since a read cannot be paused."""
+        excess = min(self._excess(unread), unexpected.total() - MAX_MESSAGE_BYTES)
+        for peer, nbytes in unexpected.most_common():
+            if excess <= 0:
+                break
+            excess -= nbytes
+            self._unread.forget(peer)
+            for each in [each for each in self._holdings if each.peer == peer and each not in self._waiting]:
+                each.end(_overloaded())
+
+    def _excess(self, more: int) -> int:
+        """By how much the streams' frames and so many more bytes are over the budget and one message."""
+        return more + sum(each.queued + each.kept for each in self._holdings) - self.limit - MAX_MESSAGE_BYTES
 
     def _make_room(self, waiting: Holding) -> None:
         """End the largest stream that is silent, or whose team holds more than this one's."""
@@ -161,12 +209,16 @@ class MemoryBudget:
         candidates = [
             each
             for each in self._holdings
-            if (each.heard_at <= silent_since and not each.queued)
+            if (each.heard_at <= silent_since and not each.queued and not self._only_waits(each))
             or of_team[each.team] - each.total > of_team[waiting.team] + waiting.expected
         ]
         largest = max(candidates, key=lambda each: each.total, default=None)
-        if largest is not None and largest.largest_batch is not None and largest.total:
+        if largest is not None and (largest.largest_batch is not None or largest.reserved) and largest.total:
             largest.end(_overloaded())
+
+    def _only_waits(self, holding: Holding) -> bool:
+        """Whether the server keeps it silent, and its end would free too little to matter."""
+        return self.is_waiting(holding) and holding.total <= _SMALL_BYTES
 
 
 def _overloaded() -> VosmeterError:

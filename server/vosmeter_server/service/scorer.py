@@ -44,9 +44,10 @@ class Scorer:
             caller = self._backend.caller(context) if is_hosted else None
             evaluator, run, is_hidden = await self._opened(asked, caller)
             batches = WholeBatches() if is_hidden else None
-            answers = Exchange(evaluator, self._capacity, team, small_batches=small_batches).run(
-                batches.paced(requests) if batches else requests
+            exchange = Exchange(
+                evaluator, self._capacity, team, small_batches=small_batches, peer=context.peer()
             )
+            answers = exchange.run(batches.paced(requests) if batches else requests)
             try:
                 async with contextlib.aclosing(answers) as events:
                     async for event in events:

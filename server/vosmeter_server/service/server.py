@@ -25,6 +25,7 @@ from vosmeter_server.hosting.runs import Runs
 from vosmeter_server.service.access import Access
 from vosmeter_server.service.backend import Backend
 from vosmeter_server.service.calls import CallInterceptor
+from vosmeter_server.service.connections import LOOKAHEAD_BYTES
 from vosmeter_server.service.datasets import Datasets
 from vosmeter_server.service.exchange import Capacity
 from vosmeter_server.service.memory import MemoryBudget
@@ -78,6 +79,7 @@ async def running(settings: Settings) -> AsyncIterator[str]:
         server = grpc.aio.server(interceptors=[calls], options=_options(settings))
         team_streams = settings.max_team_streams or (settings.max_streams + 1) // 2
         memory = MemoryBudget(settings.stream_bytes)
+        stack.enter_context(memory.watching())
         metrics.watch_memory(lambda: memory.used, memory.limit)
         capacity = Capacity(
             workers, metrics, settings.idle_seconds, settings.max_streams, team_streams, memory
@@ -127,7 +129,7 @@ def _options(settings: Settings) -> list[tuple[str, int]]:
         ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
         # Left to itself, gRPC widens every stream's window to many megabytes, and buffers that much unread.
         ("grpc.http2.bdp_probe", 0),
-        ("grpc.http2.lookahead_bytes", 2**18),
+        ("grpc.http2.lookahead_bytes", LOOKAHEAD_BYTES),
         ("grpc.keepalive_time_ms", 60_000),
         ("grpc.keepalive_timeout_ms", 60_000),
         ("grpc.http2.ping_timeout_ms", 60_000),
