@@ -23,6 +23,7 @@ from vosmeter_server.evaluation.scheduling import SharedWorkers
 from vosmeter_server.hosting.loading import load_catalog
 from vosmeter_server.hosting.runs import Runs
 from vosmeter_server.service.access import Access
+from vosmeter_server.service.allocator import returning_freed_memory
 from vosmeter_server.service.backend import Backend
 from vosmeter_server.service.calls import CallInterceptor
 from vosmeter_server.service.connections import LOOKAHEAD_BYTES
@@ -47,7 +48,8 @@ _WARMED_MODULES = ("vosmeter_server.flicker", "scipy.optimize", "PIL.PngImagePlu
 def serve(settings: Settings) -> None:
     """Serve until SIGTERM or SIGINT, and then drain."""
     configure_logging(settings.log_level)
-    asyncio.run(_serve_until_signalled(settings))
+    with returning_freed_memory():
+        asyncio.run(_serve_until_signalled(settings))
 
 
 async def _serve_until_signalled(settings: Settings) -> None:
