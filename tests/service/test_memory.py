@@ -58,13 +58,14 @@ class Streams:
 
 @pytest.fixture
 def unread(monkeypatch):
-    """What the budget is told of each connection, a thousand times a second."""
+    """What the budget is told of each connection, a thousand times a second. All but `stalled` grow."""
     told = Counter()
 
     async def measure(*_):
+        told.update({peer: 1 for peer in told if peer != "stalled"})
         return Counter(told)
 
-    monkeypatch.setattr(memory, "_FIRST_BATCH_SECONDS", 0.001)
+    monkeypatch.setattr(memory, "_FIRST_BATCH_SECONDS", 0.04)
     monkeypatch.setattr(memory, "_WATCH_SECONDS", 0.001)
     monkeypatch.setattr(UnreadBytes, "measure", measure)
     return told
@@ -73,7 +74,7 @@ def unread(monkeypatch):
 async def watched(streams):
     with streams.budget.watching():
         for _ in range(10):
-            await asyncio.sleep(0.002)
+            await asyncio.sleep(0.01)
 
 
 async def settled():
@@ -136,6 +137,45 @@ async def test_a_late_first_batch_has_its_room_again_once_it_begins(unread):
     unread["a"] = MIB
     await watched(streams)
     assert streams.budget.used == 64 * MIB
+
+
+@in_a_loop
+async def test_a_stream_that_is_seen_before_it_asks_for_room_counts_once(unread):
+    streams, unread["a"] = Streams(), MIB
+    holding = streams.open(batch=None, peer="a")
+    await watched(streams)
+    await streams.reading(holding)
+    assert streams.budget.used == 64 * MIB
+
+
+@in_a_loop
+async def test_bytes_that_stay_unread_hold_no_room(unread):
+    streams, unread["stalled"] = Streams(), 12 * MIB
+    await streams.reading(streams.open(batch=None, peer="stalled"))
+    await watched(streams)
+    assert streams.budget.used == 0
+
+
+@pytest.mark.parametrize("batch", [None, 60])
+@in_a_loop
+async def test_a_slow_upload_is_not_ended_as_silent(unread, monkeypatch, batch):
+    monkeypatch.setattr(memory, "_PATIENCE_SECONDS", 0.2)
+    monkeypatch.setattr(memory, "_FIRST_BATCH_SECONDS", 0.2)
+    streams = Streams()
+    unread.update(dict.fromkeys("abcdefgh", MIB))
+    with streams.budget.watching():
+        reads = [await streams.reading(streams.open(batch=batch, peer=each)) for each in unread]
+        await asyncio.sleep(0.5)
+    assert (reads[-1].done(), streams.ended) == (False, [])
+
+
+@in_a_loop
+async def test_what_came_for_a_stream_that_was_cut_off_is_forgotten(monkeypatch):
+    forgotten, streams = [], Streams()
+    monkeypatch.setattr(UnreadBytes, "forget", lambda _, peer: forgotten.append(peer))
+    streams.budget.close(streams.open(peer="finished"), is_read_whole=True)
+    streams.budget.close(streams.open(peer="cut off"))
+    assert forgotten == ["cut off"]
 
 
 @in_a_loop

@@ -5,11 +5,11 @@ gRPC does not tell, so Linux is asked. On other systems nothing is ever unread.
 
 import asyncio
 import contextlib
+import os
 import socket
 import sys
 from collections import Counter
 from collections.abc import Set
-from pathlib import Path
 from urllib.parse import unquote
 
 LOOKAHEAD_BYTES = 2**18
@@ -54,14 +54,17 @@ def _bytes_received() -> dict[str, int]:
     """For each TCP connection of this process, by the other side's `host:port`."""
     received: dict[str, int] = {}
     if sys.platform == "linux":
-        for descriptor in Path("/proc/self/fd").iterdir():
+        for descriptor in os.scandir("/proc/self/fd"):
             with contextlib.suppress(OSError):  # no TCP connection, or closed since
-                connection = socket.socket(fileno=int(descriptor.name))
+                connection = socket.SocketType(fileno=int(descriptor.name))
                 try:
                     info = connection.getsockopt(socket.IPPROTO_TCP, socket.TCP_INFO, _BYTES_RECEIVED.stop)
                     host, port, *_ = connection.getpeername()
                 finally:
                     connection.detach()  # it is not ours to close
                 address = f"{host.removeprefix('::ffff:')}:{port}"
-                received[address] = int.from_bytes(info[_BYTES_RECEIVED], sys.byteorder)
+                # A connection to the metrics can come from the same port.
+                received[address] = max(
+                    received.get(address, 0), int.from_bytes(info[_BYTES_RECEIVED], sys.byteorder)
+                )
     return received

@@ -93,7 +93,7 @@ class Exchange:
         finally:
             reader.cancel()
             self._pipeline.cancel()
-            self._memory.close(self._holding)
+            self._memory.close(self._holding, is_read_whole=self._is_finishing)
             # The pipeline points back here, so its frames would otherwise wait for a full collection.
             del self._pipeline, self._evaluator, self._holding
             self._events = asyncio.Queue()

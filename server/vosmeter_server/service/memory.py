@@ -5,6 +5,7 @@ It is used on the event loop alone.
 
 import asyncio
 import contextlib
+import logging
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -14,9 +15,10 @@ from vosmeter_common.errors import Reason, VosmeterError, refusal
 from vosmeter_common.limits import MAX_MESSAGE_BYTES
 from vosmeter_server.service.connections import LOOKAHEAD_BYTES, UnreadBytes
 
+logger = logging.getLogger("vosmeter.service")
 # Streams that hold less than this have a quarter of the budget to themselves.
 _SMALL_BYTES = 8 * 2**20
-# gRPC tells a message's size only once it has come. A first batch has so long to begin.
+# gRPC tells a message's size only once it has come. A first batch has so long to begin, or to go on.
 _FIRST_BATCH_SECONDS = 2
 _WATCH_SECONDS = 0.1
 # Well within the SDK's default timeout.
@@ -83,8 +85,10 @@ class MemoryBudget:
         self._holdings[holding] = None
         self._count(holding, holding.total)
 
-    def close(self, holding: Holding) -> None:
+    def close(self, holding: Holding, *, is_read_whole: bool = False) -> None:
         """Forget a stream that has ended."""
+        if not is_read_whole:
+            self._unread.forget(holding.peer)
         del self._holdings[holding]
         self._waiting.pop(holding, None)
         if self._past_budget is holding:
@@ -100,6 +104,7 @@ class MemoryBudget:
         """Wait until the stream's next batch may be read."""
         if self._past_budget is holding:
             self._past_budget = None
+        self._set_reserved(holding, 0)
         admitted = asyncio.get_running_loop().create_future()
         # The newest first: older streams without a batch are more likely to be idle.
         is_new = holding.largest_batch is None
@@ -132,6 +137,10 @@ class MemoryBudget:
         holding.queued, holding.kept, holding.reserved = queued, kept, reserved
         self._admit_waiting()
 
+    def _set_reserved(self, holding: Holding, nbytes: int) -> None:
+        self._count(holding, nbytes - holding.reserved)
+        holding.reserved = nbytes
+
     def _count(self, holding: Holding, nbytes: int) -> None:
         self.used += nbytes
         self._of_team[holding.team] += nbytes
@@ -158,33 +167,41 @@ class MemoryBudget:
                 self._admit(chosen)
 
     def _admit(self, holding: Holding) -> None:
-        holding.reserved, holding.heard_at = holding.expected, time.monotonic()
-        self._count(holding, holding.reserved)
+        holding.heard_at = time.monotonic()
+        self._set_reserved(holding, holding.expected)
         self._waiting.pop(holding).set_result(None)
 
     async def _watch(self) -> None:
+        unread: Counter[str] = Counter()
         while True:
             await asyncio.sleep(_WATCH_SECONDS)
             try:
-                unread = await self._unread.measure({each.peer for each in self._holdings})
-            except OSError:  # out of file descriptors for the moment
+                before, unread = unread, await self._unread.measure({each.peer for each in self._holdings})
+            except Exception:  # such as no descriptor or thread to spare
+                logger.exception("measuring the connections failed")
                 continue
             expected: Counter[str] = Counter()  # no first batch is among these, since its size is unknown
             for each in self._holdings:
                 expected[each.peer] += LOOKAHEAD_BYTES + min(each.reserved, each.largest_batch or 0)
             unexpected = unread - expected
-            self._reserve_for_first_batches(unexpected)
+            self._hear_large_batches(unread - before, unexpected)
+            self._reserve_for_first_batches()
             self._refuse_what_has_no_room(unexpected, unread.total())
 
-    def _reserve_for_first_batches(self, unexpected: Counter[str]) -> None:
+    def _hear_large_batches(self, grown: Counter[str], unexpected: Counter[str]) -> None:
+        """A stream is not silent while a large batch that may be its own keeps coming."""
+        for each in self._holdings:
+            is_large = unexpected[each.peer] if each.largest_batch is None else each.reserved > _SMALL_BYTES
+            if is_large and grown[each.peer] and each not in self._waiting:
+                each.heard_at = time.monotonic()
+
+    def _reserve_for_first_batches(self) -> None:
         """A late first batch gives its room to others, and has it again while it is seen to come."""
         late_since = time.monotonic() - _FIRST_BATCH_SECONDS
         for each in self._holdings:
-            if each.largest_batch is None and each not in self._waiting and each.heard_at <= late_since:
-                reserved = each.expected if unexpected[each.peer] else 0
-                self._count(each, reserved - each.reserved)
-                each.reserved = reserved
-                if self._past_budget is each and not reserved:
+            if each.largest_batch is None and each not in self._waiting:
+                self._set_reserved(each, each.expected if each.heard_at > late_since else 0)
+                if self._past_budget is each and not each.reserved:
                     self._past_budget = None
         self._admit_waiting()
 
@@ -195,7 +212,7 @@ class MemoryBudget:
             if excess <= 0:
                 break
             excess -= nbytes
-            self._unread.forget(peer)
+            self._unread.forget(peer)  # now, or the next count would end more than is needed
             for each in [each for each in self._holdings if each.peer == peer and each not in self._waiting]:
                 each.end(_overloaded())
 
