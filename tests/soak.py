@@ -6,6 +6,7 @@ The load comes in rounds, and both processes are measured at rest after each. It
 import argparse
 import gc
 import itertools
+import math
 import multiprocessing
 import os
 import random
@@ -36,6 +37,7 @@ from tests.support.streams import (
 )
 from vosmeter._transport.remote import RemoteLine
 from vosmeter_common.wire.v1.masks_pb2 import Mask
+from vosmeter_server.service.allocator import TRIM_SECONDS
 
 # gRPC's own pool of threads, and the allocator's spare pages, come and go by about this much.
 ALLOWED_GROWTH = {"mib": 16, "threads": 4, "files": 0}
@@ -191,11 +193,11 @@ def _client_streams():
     return sum(type(each) is RemoteLine for each in gc.get_objects())
 
 
-def soak(rounds, round_seconds, idle_seconds, heavy=False):
-    """`heavy` adds the streams that cost the most time and memory."""
+def soak(rounds, round_seconds, idle_seconds, heavy=False, env=None):
+    """Each round's usage at rest. `heavy` adds the streams that cost the most time and memory."""
     counts, history = Counter(), []
     with (
-        Server(env={"VOSMETER_IDLE_SECONDS": str(idle_seconds)}) as server,
+        Server(env={"VOSMETER_IDLE_SECONDS": str(idle_seconds)} | (env or {})) as server,
         vosmeter.connect(server.address) as client,
         grpc.insecure_channel(server.address) as channel,
     ):
@@ -206,7 +208,9 @@ def soak(rounds, round_seconds, idle_seconds, heavy=False):
             eventually(lambda: server.metric("vosmeter_open_sequences") == 0)
             eventually(lambda: threading.active_count() <= python_threads)
             eventually(lambda: _client_streams() == 0)
-            time.sleep(1.5)  # the last connections close, and the server returns its free pages
+            time.sleep(
+                TRIM_SECONDS + 1 if heavy else 0.2
+            )  # the last connections close, and free pages go back
             history.append({"server": usage_of(server.process.pid), "client": usage_of(os.getpid())})
             print(f"round {number + 1}: {counts.total()} streams, {history[-1]}", flush=True)
         frames, seconds = map(server.metric, ("vosmeter_frames_total", "process_cpu_seconds_total"))
@@ -219,7 +223,11 @@ def soak(rounds, round_seconds, idle_seconds, heavy=False):
         assert server.metric("vosmeter_sequences_total") == good
         assert server.metric("vosmeter_refusals_total", reason="internal") == 0
         assert "Traceback" not in server.log, server.log[server.log.find("Traceback") :][:2_000]
-    warm, last = history[rounds // 3], history[-1]
+    return history
+
+
+def assert_no_leak(history):
+    warm, last = history[len(history) // 3], history[-1]
     for side, (name, allowed) in itertools.product(last, ALLOWED_GROWTH.items()):
         growth = getattr(last[side], name) - getattr(warm[side], name)
         assert growth <= allowed, f"the {side}'s {name} grew by {growth}"
@@ -229,4 +237,7 @@ def soak(rounds, round_seconds, idle_seconds, heavy=False):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=int, default=15)
-    soak(rounds=parser.parse_args().minutes, round_seconds=60, idle_seconds=30, heavy=True)
+    minutes, load = parser.parse_args().minutes, {"round_seconds": 60, "idle_seconds": 30, "heavy": True}
+    soak(math.ceil(minutes / 3), **load)
+    # glibc keeps up to 64 MiB free in each thread's arena, which would hide a leak or look like one.
+    assert_no_leak(soak(math.ceil(minutes * 2 / 3), **load, env={"MALLOC_ARENA_MAX": "1"}))
