@@ -208,9 +208,8 @@ def soak(rounds, round_seconds, idle_seconds, heavy=False, env=None):
             eventually(lambda: server.metric("vosmeter_open_sequences") == 0)
             eventually(lambda: threading.active_count() <= python_threads)
             eventually(lambda: _client_streams() == 0)
-            time.sleep(
-                TRIM_SECONDS + 1 if heavy else 0.2
-            )  # the last connections close, and free pages go back
+            # The last connections close, and free pages go back.
+            time.sleep(TRIM_SECONDS + 1 if heavy else 0.2)
             history.append({"server": usage_of(server.process.pid), "client": usage_of(os.getpid())})
             print(f"round {number + 1}: {counts.total()} streams, {history[-1]}", flush=True)
         frames, seconds = map(server.metric, ("vosmeter_frames_total", "process_cpu_seconds_total"))

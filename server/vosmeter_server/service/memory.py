@@ -18,7 +18,7 @@ from vosmeter_server.service.connections import LOOKAHEAD_BYTES, UnreadBytes
 logger = logging.getLogger("vosmeter.service")
 # Streams that hold less than this have a quarter of the budget to themselves.
 _SMALL_BYTES = 8 * 2**20
-# gRPC tells a message's size only once it has come. A first batch has so long to begin, or to go on.
+# gRPC tells a message's size only once it has come. A first batch loses its room after this silence.
 _FIRST_BATCH_SECONDS = 2
 _WATCH_SECONDS = 0.1
 # Well within the SDK's default timeout.
