@@ -79,7 +79,7 @@ class CallInterceptor(grpc.aio.ServerInterceptor):
 
     async def _deliver(self, sending: Awaitable[None]) -> None:
         try:
-            await asyncio.wait_for(_never_cancelled(sending), self._idle_seconds)
+            await _never_cancelled(sending, self._idle_seconds)
         except asyncio.TimeoutError:
             raise refusal(Reason.IDLE, f"the client read nothing for {self._idle_seconds:g} s") from None
         except (grpc.aio.InternalError, asyncio.InvalidStateError):
@@ -123,11 +123,13 @@ class CallInterceptor(grpc.aio.ServerInterceptor):
             return None
 
 
-async def _never_cancelled(operation: Awaitable[Any]) -> Any:
+async def _never_cancelled(operation: Awaitable[Any], timeout: float | None = None) -> Any:
     """gRPC never frees the message of a read or write that is cancelled. Left alone, it ends anyway."""
     task = asyncio.ensure_future(operation)
     task.add_done_callback(lambda done: done.cancelled() or done.exception())  # or asyncio would log it
-    await asyncio.wait([task])
+    await asyncio.wait([task], timeout=timeout)
+    if not task.done():
+        raise asyncio.TimeoutError
     return task.result()
 
 

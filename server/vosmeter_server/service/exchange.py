@@ -77,13 +77,10 @@ class Exchange:
         """The answers, then the result."""
         self._memory.open(self._holding)
         reader = asyncio.create_task(self._read(requests))
+        self._timer = self._loop.call_later(self._capacity.idle_seconds, self._end_if_idle)
         try:
             while True:
-                self._timer = self._loop.call_later(self._capacity.idle_seconds, self._end_if_idle)
-                try:
-                    event = await self._events.get()
-                finally:
-                    self._timer.cancel()
+                event = await self._events.get()
                 if isinstance(event, BaseException):
                     raise event
                 yield event
@@ -92,6 +89,7 @@ class Exchange:
                 self._release(event.count)
         finally:
             reader.cancel()
+            self._timer.cancel()
             self._pipeline.cancel()
             self._memory.close(self._holding, is_read_whole=self._is_finishing)
             # The pipeline points back here, so its frames would otherwise wait for a full collection.
