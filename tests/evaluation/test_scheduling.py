@@ -16,6 +16,7 @@ from vosmeter_common.native import alone
 from vosmeter_common.stream import Frame, SequenceConfig
 from vosmeter_server.evaluation import Pipeline, SequenceEvaluator, scheduling, temporal_pairs
 from vosmeter_server.evaluation.scheduling import SharedWorkers
+from vosmeter_server.evaluation.workers import Share
 from vosmeter_server.measures.frame import FrameOptions, score_frame
 
 SQUARE = label_map(square())
@@ -125,3 +126,15 @@ def test_frames_that_wait_as_runs_give_the_same_t(monkeypatch, first, room):
     as_runs = evens_first()
     assert as_runs[1] == as_contours[1]
     assert as_runs[0] < as_contours[0] / 2
+
+
+def test_tasks_that_come_one_at_a_time_stay_on_one_thread():
+    threads, together = queue.SimpleQueue(), threading.Barrier(4)
+    with SharedWorkers(3) as workers:
+        for _ in range(3):
+            workers.schedule(together.wait, Share())
+        together.wait()
+        for _ in range(8):
+            eventually(lambda: not workers._begun_count)
+            workers.schedule(lambda: threads.put(threading.get_ident()), Share())
+        assert len({threads.get(timeout=60) for _ in range(8)}) == 1

@@ -9,9 +9,10 @@ import threading
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Hashable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
-from vosmeter_server.evaluation.workers import Share, Workers, usable_cpus
+from vosmeter_server.evaluation.workers import Share, Workers
 
 logger = logging.getLogger("vosmeter.evaluation")
 # A pipeline ends its task after 10 ms by itself, so only a costly frame gets this far.
@@ -35,14 +36,23 @@ class _Task:
         return self.share.team or self.share
 
 
+def _started_thread(index: int) -> ThreadPoolExecutor:
+    """A pool of one thread. It starts now, since a failure to start later would strand a task."""
+    thread = ThreadPoolExecutor(1, f"vosmeter-task-{index}")
+    thread.submit(lambda: None)
+    return thread
+
+
 class SharedWorkers(Workers):
     """Workers that go round the teams, and within each team round its streams."""
 
     batch_pixels = 2**24  # lower, since paused tasks hold their batches too
 
     def __init__(self, count: int | None = None) -> None:
-        count = count or usable_cpus()
-        super().__init__(count, threads=count + _SPARE)
+        super().__init__(count)
+        self._task_threads = [_started_thread(index) for index in range(self.count + _SPARE)]
+        self._idle = list(self._task_threads)
+        """The last is used next, since its memory is warm. One pool would go round all its threads."""
         self._changed = threading.Condition(threading.Lock())
         self._waiting: dict[Hashable, deque[_Task]] = {}
         """By caller, the next one first."""
@@ -74,6 +84,8 @@ class SharedWorkers(Workers):
         with self._changed:
             self._is_shut_down = True
             self._changed.notify()
+        for thread in self._task_threads:
+            thread.shutdown(wait, cancel_futures=cancel_futures)
         super().shutdown(wait, cancel_futures=cancel_futures)
 
     def _queue(self, task: _Task) -> None:
@@ -81,9 +93,10 @@ class SharedWorkers(Workers):
 
     def _start(self, tasks: list[_Task]) -> None:
         for task in tasks:
-            self.submit(self._run, task)
+            thread = self._idle.pop()
+            thread.submit(self._run, thread, task)
 
-    def _run(self, task: _Task | None) -> None:
+    def _run(self, thread: ThreadPoolExecutor, task: _Task | None) -> None:
         """The thread goes on with the next task, which spares waking another."""
         while task is not None:
             self._own.task, began = task, time.monotonic()
@@ -99,6 +112,8 @@ class SharedWorkers(Workers):
                 following = self._give_turns()
                 task = following.pop() if following else None
                 self._start(following)
+                if task is None:
+                    self._idle.append(thread)
 
     def _give_turns(self) -> list[_Task]:
         """Give each free worker to a task. Returns those that need a thread."""

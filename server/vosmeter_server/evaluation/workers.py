@@ -39,9 +39,9 @@ class Workers(ThreadPoolExecutor):
     batch_pixels = 2**26
     """The most pixels that a worker decodes at once, which bounds its memory."""
 
-    def __init__(self, count: int | None = None, *, threads: int | None = None) -> None:
+    def __init__(self, count: int | None = None) -> None:
         self.count = count or usable_cpus()
-        super().__init__(threads or self.count, thread_name_prefix="vosmeter-worker")
+        super().__init__(self.count, thread_name_prefix="vosmeter-worker")
 
     def schedule(self, work: Callable[[], object], share: Share) -> None:
         """Have a stream's task run."""
