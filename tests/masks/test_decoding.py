@@ -190,6 +190,7 @@ def test_every_truncation_and_every_flipped_byte_of_a_png_is_refused():
         Runs(2, 2, np.array([3], "<u4").tobytes(), b"\1", 1),
         Runs(2, 2, np.array([4], "<u4").tobytes(), b"", 1),
         Runs(0, 0, b"", b"", 1),
+        Runs(2, 2, b"", b"", 1),
         Raw(2, 2, bytes(12), 3),
         CocoRle(2, 2, b"05"),
         CocoRle(2, 2, b"o" * 99),

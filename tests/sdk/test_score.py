@@ -134,7 +134,7 @@ def test_the_runs_of_any_type_are_where_numpy_sees_a_change(dtype):
         values = random.integers(0, 3, count) << 8 * random.integers(np.dtype(dtype).itemsize, size=count)
         pixels = values.astype(dtype).repeat(random.choice([1, 1, 2, 70], count))
         starts = np.flatnonzero([True, *(pixels[1:] != pixels[:-1])])
-        labels, lengths = flat_runs(pixels)
+        labels, lengths = flat_runs(pixels, room=max(0, len(starts) + random.integers(-2, 2)))
         assert (labels.tolist(), lengths.tolist()) == (
             pixels[starts].tolist(),
             np.diff([*starts, len(pixels)]).tolist(),

@@ -65,7 +65,7 @@ def _decode_grid(mask: Runs | Raw | CocoRle) -> Steps[Decoded]:
     check_size(mask.height, mask.width)
     if isinstance(mask, CocoRle):
         return Decoded((yield from decode_coco(mask)), Source.ARRAY)
-    labels, lengths = _checked_runs(mask) if isinstance(mask, Runs) else _raw_runs(mask)
+    labels, lengths = _sent_runs(mask) if isinstance(mask, Runs) else _raw_runs(mask)
     return Decoded((yield from shapes_of_runs(mask.height, mask.width, labels, lengths)), Source.ARRAY)
 
 
@@ -82,15 +82,10 @@ def _raw_runs(mask: Raw) -> tuple[NDArray[Any], NDArray[np.uint32]]:
     return flat_runs(_labels(mask, mask.height * mask.width))
 
 
-def _checked_runs(mask: Runs) -> tuple[NDArray[Any], NDArray[np.uint32]]:
+def _sent_runs(mask: Runs) -> tuple[NDArray[Any], NDArray[np.uint32]]:
     if len(mask.lengths) % 4:
         raise refusal(Reason.CORRUPT_MASK, "the run lengths are not four bytes each")
     lengths = np.frombuffer(mask.lengths, "<u4")
-    covered, pixels = int(lengths.sum(dtype=np.uint64)), mask.height * mask.width
-    if covered != pixels:
-        fault = "overflow" if covered > pixels else "do not fill"
-        cause = f"runs of {covered} pixels {fault} the frame of {mask.width}×{mask.height}"
-        raise refusal(Reason.CORRUPT_MASK, cause)
     return _labels(mask, len(lengths)), lengths
 
 

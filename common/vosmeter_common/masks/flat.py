@@ -19,22 +19,34 @@ from vosmeter_common.native import (
 SPARE_EDGES = 4
 
 
-def flat_runs(labels: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.uint32]]:
-    """The value and the length of each run of a non-empty array, in row order."""
+def flat_runs(labels: NDArray[Any], room: int = 2**14) -> tuple[NDArray[Any], NDArray[np.uint32]]:
+    """The value and the length of each run of a non-empty array, in row order. `room` is a first guess."""
     pixels = np.ascontiguousarray(labels).reshape(-1)
-    edges = _edges(pixels.view(np.uint8), pixels.itemsize)
-    return pixels.take(edges[:-1]), (edges[1:] - edges[:-1]).astype("<u4")
-
-
-def _edges(data: Bytes, itemsize: int, room: int = 2**14) -> Int32s:
-    edges = np.empty(room + SPARE_EDGES, np.int32)
-    count = _find_edges(data, itemsize, edges)
-    return edges[:count] if count <= room else _edges(data, itemsize, count)
+    values, lengths = np.empty(room, pixels.dtype), np.empty(room + 1 + SPARE_EDGES, np.int32)
+    count = _find_runs(pixels.view(np.uint8), pixels.itemsize, values.view(np.uint8), lengths)
+    return (values[:count], lengths[:count].view("<u4")) if count <= room else flat_runs(pixels, count)
 
 
 @kernel
-def _find_edges(data: Bytes, itemsize: int, edges: Int32s) -> int:
-    """`find_edges` for pixels of 1, 2, 4 or 8 bytes. The tests hold it against NumPy's `!=`."""
+def _find_runs(data: Bytes, itemsize: int, values: Bytes, lengths: Int32s) -> int:
+    """The number of runs, whose values and lengths are filled in if they fit.
+
+    The tests hold it against NumPy's `!=`.
+    """
+    edges = lengths  # each gives way to its run's length
+    count = _find_pixel_edges(data, itemsize, edges) - 1
+    if count * itemsize > len(values):
+        return count
+    for run in range(count):
+        for offset in range(itemsize):
+            values[run * itemsize + offset] = data[edges[run] * itemsize + offset]
+        lengths[run] = edges[run + 1] - edges[run]
+    return count
+
+
+@helper
+def _find_pixel_edges(data: Bytes, itemsize: int, edges: Int32s) -> int:
+    """`find_edges` for pixels of 1, 2, 4 or 8 bytes."""
     if itemsize == 1:
         return find_edges(data, edges)
     edges[0] = 0

@@ -67,14 +67,30 @@ def collect(
 def shapes_of_runs(
     height: int, width: int, labels: NDArray[Any], lengths: NDArray[np.uint32]
 ) -> Steps[Shapes]:
-    """The shapes of a label map's runs, which go on across rows and must be known to fill the frame."""
-    arrays = labels.astype(np.int32), lengths.astype(np.int32)
-    return collect(height, width, len(labels) + height, _split_at_rows.later, *arrays, width)
+    """The shapes of a label map's runs, which go on across rows. They are refused unless they fill it."""
+    arguments = labels.astype(np.int32), lengths.view(np.int32), height, width
+    try:
+        return (yield from collect(height, width, len(labels) + height, _split_at_rows.later, *arguments))
+    except UnreadableError:
+        covered = int(lengths.sum(dtype=np.uint64))
+        fault = "overflow" if covered > height * width else "do not fill"
+        cause = f"runs of {covered} pixels {fault} the frame of {width}×{height}"
+        raise refusal(Reason.CORRUPT_MASK, cause) from None
 
 
 @kernel
-def _split_at_rows(labels: Int32s, lengths: Int32s, width: int, table: Int32Table, runs: Int32Table) -> int:
-    """Cut a label map's runs at the ends of its rows, and `group` those that are not background."""
+def _split_at_rows(
+    labels: Int32s, lengths: Int32s, height: int, width: int, table: Int32Table, runs: Int32Table
+) -> int:
+    """Cut a label map's runs at the ends of its rows, and `group` those that are not background.
+
+    Gives -1 if the lengths, which are unsigned, do not add up to the frame.
+    """
+    covered = 0
+    for index in range(len(lengths)):
+        covered += lengths[index] & 0xFFFFFFFF
+    if covered != height * width:
+        return -1
     found = np.empty((len(runs), 4), np.int32)
     count = position = start = 0
     for index in range(len(labels)):
