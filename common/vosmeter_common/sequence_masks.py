@@ -5,10 +5,11 @@ from collections.abc import Iterable
 
 from vosmeter_common.errors import Reason, VosmeterError
 from vosmeter_common.masks import labels
-from vosmeter_common.masks.decoding import decode
+from vosmeter_common.masks.decoding import decode, decoding
 from vosmeter_common.masks.evidence import Evidence
 from vosmeter_common.masks.meaning import PixelMeaning
 from vosmeter_common.masks.shapes import Shapes
+from vosmeter_common.native import Steps
 from vosmeter_common.protocols import DEFAULT_PROTOCOL, protocol_named
 from vosmeter_common.stream import Frame, SequenceConfig
 
@@ -33,15 +34,18 @@ def settled_meaning(config: SequenceConfig, frames: Iterable[Frame]) -> PixelMea
     return evidence.meaning()
 
 
-def scored_masks(frame: Frame, meaning: PixelMeaning, protocol: str) -> tuple[Shapes | None, Shapes | None]:
+def scored_masks(
+    frame: Frame, meaning: PixelMeaning, protocol: str
+) -> Steps[tuple[Shapes | None, Shapes | None]]:
     """A frame's truth and prediction as J and F see them. None for a side that the frame lacks."""
-    rules = protocol_named(protocol).labels
-    true, predicted = (
-        labels.resolved(decode(masks, as_grey=rules.any_value_is_target), ids_from) if masks else None
-        for masks, ids_from in ((frame.truth, meaning.truth_ids), (frame.prediction, meaning.predicted_ids))
-    )
-    truth = labels.true_objects(true.shapes, meaning.truth_kind, meaning.void, rules) if true else None
-    if predicted is None:
+    rules, truth = protocol_named(protocol).labels, None
+    if frame.truth:
+        decoded = yield from decoding(frame.truth, as_grey=rules.any_value_is_target)
+        true = labels.resolved(decoded, meaning.truth_ids)
+        truth = labels.true_objects(true.shapes, meaning.truth_kind, meaning.void, rules)
+    if not frame.prediction:
         return labels.without_void(truth, None, rules)
+    decoded = yield from decoding(frame.prediction, as_grey=rules.any_value_is_target)
+    predicted = labels.resolved(decoded, meaning.predicted_ids)
     objects = labels.predicted_objects(labels.without(predicted, meaning.void), truth, meaning, rules)
     return labels.without_void(truth, labels.without_white(objects, predicted.source, rules), rules)

@@ -16,6 +16,7 @@ from tests.support.streams import scored
 from vosmeter import Reason, evaluate
 from vosmeter_common.masks.encodings import LabelMap, Png
 from vosmeter_common.masks.meaning import IdsFrom, PixelMeaning, TruthKind
+from vosmeter_common.native import alone
 from vosmeter_common.sequence_masks import scored_masks, settled_meaning
 from vosmeter_common.stream import Frame, SequenceConfig
 
@@ -170,7 +171,9 @@ def test_a_result_returns_the_meaning_and_a_config_accepts_it(tmp_path, client):
     assert j_of(scored(client, frames, protocol="all-frames", meaning=meaning)) == j_of(result)
     sent = [Frame(number, *(LabelMap(Png(each)) for each in pair)) for number, pair in enumerate(frames)]
     assert settled_meaning(SequenceConfig("clip", "all-frames"), sent) == meaning
-    assert np.array_equal([painted(scored_masks(each, meaning, "all-frames")[0]) for each in sent], truth)
+    assert np.array_equal(
+        [painted(alone(scored_masks(each, meaning, "all-frames"))[0]) for each in sent], truth
+    )
 
 
 @pytest.mark.parametrize(

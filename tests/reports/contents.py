@@ -8,6 +8,14 @@ import zlib
 import numpy as np
 
 
+def unpacked(chunk):
+    """The runs of each mask in a chunk."""
+    data = zlib.decompress(base64.b64decode(chunk))
+    lengths = np.frombuffer(data, "<u4", int.from_bytes(data[:4], "little"), 4)
+    low, high = np.frombuffer(data[4 + lengths.nbytes :], np.uint8).astype(int).reshape(2, 3, -1)
+    return np.split((low + 256 * high - 128).cumsum(axis=1).T % 2**16, lengths.cumsum()[:-1])
+
+
 class Contents:
     def __init__(self, path):
         self.text = path.read_text("utf-8")
@@ -17,12 +25,7 @@ class Contents:
 
     def runs(self, index):
         """For each of an object's frames, the truth's runs and each method's."""
-        masks = []
-        for chunk in self.blocks[f"masks-{index}"]:
-            data = zlib.decompress(base64.b64decode(chunk))
-            lengths = np.frombuffer(data, "<u4", int.from_bytes(data[:4], "little"), 4)
-            low, high = np.frombuffer(data[4 + lengths.nbytes :], np.uint8).astype(int).reshape(2, 3, -1)
-            masks += np.split((low + 256 * high - 128).cumsum(axis=1).T % 2**16, lengths.cumsum()[:-1])
+        masks = [mask for chunk in self.blocks[f"masks-{index}"] for mask in unpacked(chunk)]
         layers = 1 + len(self.blocks["data"]["methods"])
         return [masks[start : start + layers] for start in range(0, len(masks), layers)]
 

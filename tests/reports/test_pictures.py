@@ -4,6 +4,7 @@ import html
 import math
 import re
 from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -14,6 +15,8 @@ from tests.protocols.layouts import LAYOUTS
 from tests.reports.contents import Contents
 from tests.reports.results import result, sequence
 from tests.support.cli import run_cli
+from vosmeter.files.conversions import Conversions
+from vosmeter.reports.pictures.masks import read_masks, reopened
 from vosmeter_common.protocols import PROTOCOLS
 
 
@@ -116,6 +119,24 @@ def test_masks_that_changed_since_are_never_pictured(shown, tmp_path, measure):
     assert shown(scored) is None
     with pytest.raises(vosmeter.InvalidInputError, match="not those that were scored"):
         shown(scored, prediction=prediction)
+
+
+def test_a_mask_that_broke_since_is_named(shown, tmp_path):
+    truth, prediction = save(tmp_path / "truth", band(8, 32)), save(tmp_path / "masks", band(24, 40))
+    scored = vosmeter.evaluate(truth, prediction)
+    broken = sorted((tmp_path / "masks").rglob("*.png"))[2]
+    broken.write_bytes(broken.read_bytes()[:-20])
+    with pytest.raises(vosmeter.InvalidInputError, match=r"frame 2.*truncated"):
+        shown(scored, prediction=prediction)
+
+
+def test_few_large_frames_are_read_ahead_of_their_picture():
+    clip = [band(8, 32, height=2160, width=3840)[0]] * 8
+    result = vosmeter.evaluate(clip, clip, "all-frames", measures="J")
+    (pair,) = reopened(result, clip, clip, Conversions()).pairing.pairs
+    pair.prediction = Mock(wraps=pair.prediction)
+    next(read_masks(result.sequences[0], pair, range(8)))
+    assert pair.prediction.read.call_count == 3
 
 
 def test_every_scored_frame_of_both_methods_is_carried_pixel_for_pixel(tmp_path):

@@ -106,6 +106,19 @@ def runs_in(runs: Int32Table, entry: Int32s) -> Int32Table:
 
 
 @helper
+def shared_pixels(earlier: Int32Table, later: Int32Table, down: int, across: int) -> int:
+    """The size of the intersection of two objects' runs, after `earlier` is moved."""
+    shared = one = other = 0
+    while one < len(earlier) and other < len(later):
+        rows_ahead, stop = earlier[one, ROW] + down - later[other, ROW], earlier[one, STOP] + across
+        start = max(earlier[one, START] + across, later[other, START])
+        shared += max(min(stop, later[other, STOP]) - start, 0) * (rows_ahead == 0)
+        ends_first = (rows_ahead < 0) | ((rows_ahead == 0) & (stop < later[other, STOP]))
+        one, other = one + ends_first, other + (not ends_first)
+    return shared
+
+
+@helper
 def tabulate(run_counts: Int32s, runs: Int32Table, table: Int32Table) -> None:
     """Fill in every column of the table but the ids."""
     end = 0

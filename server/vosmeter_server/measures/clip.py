@@ -8,10 +8,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from vosmeter_common.masks.shapes import AREA, ID, ROW, TABLE_COLUMNS, Shapes, runs_in, tabulate
+from vosmeter_common.masks.shapes import (
+    AREA,
+    ID,
+    ROW,
+    TABLE_COLUMNS,
+    Shapes,
+    runs_in,
+    shared_pixels,
+    tabulate,
+)
 from vosmeter_common.native import Float64Table, Int32s, Int32Table, helper, kernel
 from vosmeter_server.measures.frame import contour_scores, object_boundary, radius_of
-from vosmeter_server.measures.region import region_similarity, shared_pixels
+from vosmeter_server.measures.region import region_similarity
 from vosmeter_server.measures.temporal import Contour, describe, instability
 
 

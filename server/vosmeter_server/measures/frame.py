@@ -2,7 +2,7 @@
 
 import functools
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from vosmeter_common.masks.shapes import (
     TOP,
     Shapes,
     runs_in,
+    shared_pixels,
 )
 from vosmeter_common.native import Float64s, Float64Table, Int32s, Int32Table, Steps, helper, kernel
 from vosmeter_common.protocols.base import FrameRules
@@ -27,7 +28,7 @@ from vosmeter_server.measures.contour import (
     reach_of,
 )
 from vosmeter_server.measures.extent import EXTENT_COLUMNS, measure_extent
-from vosmeter_server.measures.region import region_similarity, shared_pixels
+from vosmeter_server.measures.region import region_similarity
 from vosmeter_server.measures.scaling import scaled, scaled_edges, scaled_size
 
 # Columns of a frame's scores. RIVAL is another predicted id that fits the object when its own does not.
@@ -40,8 +41,7 @@ _MOST_RIVALS = 12
 _PIXELS_A_CALL = 2**25
 
 
-@dataclass(frozen=True, slots=True)
-class FrameOptions:
+class FrameOptions(NamedTuple):
     """How to compare a frame with its truth."""
 
     tolerance: float

@@ -1,20 +1,6 @@
 """J, region similarity."""
 
-from vosmeter_common.masks.shapes import ROW, START, STOP
-from vosmeter_common.native import Int32Table, helper
-
-
-@helper
-def shared_pixels(earlier: Int32Table, later: Int32Table, down: int, across: int) -> int:
-    """The size of the intersection of two objects' runs, after `earlier` is moved."""
-    shared = one = other = 0
-    while one < len(earlier) and other < len(later):
-        rows_ahead, stop = earlier[one, ROW] + down - later[other, ROW], earlier[one, STOP] + across
-        start = max(earlier[one, START] + across, later[other, START])
-        shared += max(min(stop, later[other, STOP]) - start, 0) * (rows_ahead == 0)
-        ends_first = (rows_ahead < 0) | ((rows_ahead == 0) & (stop < later[other, STOP]))
-        one, other = one + ends_first, other + (not ends_first)
-    return shared
+from vosmeter_common.native import helper
 
 
 @helper

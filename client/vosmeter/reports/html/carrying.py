@@ -76,10 +76,11 @@ def _add_masks(
         if 0 < usual_area(packed.areas) < _SMALL * each.sequence.height * each.sequence.width:
             carried.small.add(each)
         for index in _outwards(opening // CHUNK_FRAMES, len(packed.chunks)):
-            if (size := len(packed.chunks[index]) + _ENTRY_BYTES) > room:
+            text = packed.chunks[index].text
+            if (size := len(text) + _ENTRY_BYTES) > room:
                 return room
             room -= size
-            carried.chunks.setdefault(each, [None] * len(packed.chunks))[index] = packed.chunks[index]
+            carried.chunks.setdefault(each, [None] * len(packed.chunks))[index] = text
     return room
 
 

@@ -1,6 +1,10 @@
 """A scored sequence's masks, read again as J and F saw them."""
 
+import itertools
+from collections import deque
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from vosmeter.files.conversions import Conversions
@@ -9,11 +13,15 @@ from vosmeter.files.pairing import Pair
 from vosmeter.files.scoring import Evaluation, paired, score
 from vosmeter_common.errors import Reason, VosmeterError, error_of, refusal
 from vosmeter_common.masks.shapes import Shapes
-from vosmeter_common.native import Int32Table
+from vosmeter_common.native import Int32Table, Steps, together
 from vosmeter_common.protocols import protocol_named
 from vosmeter_common.results import ObjectResult, Result, SequenceResult
 from vosmeter_common.sequence_masks import scored_masks, settled_meaning
 from vosmeter_common.stream import Frame
+
+# Two threads decode about as fast as their caller packs or paints.
+_THREADS = 2
+_BATCH_FRAMES, _BATCH_PIXELS = 16, 2**22
 
 
 class FrameMasks(NamedTuple):
@@ -35,17 +43,36 @@ def read_masks(sequence: SequenceResult, pair: Pair, numbers: Sequence[int]) -> 
     if pair.truth is None or not set(numbers) <= set(pair.numbers):
         raise not_as_scored("lack a frame", sequence=sequence.name)
     meaning = sequence.meaning or settled_meaning(pair.config, pair.frames())
-    for number in numbers:
-        stored = Frame(
-            number, pair.prediction.read(number) if number in needed else None, pair.truth.read(number)
-        )
-        truth, prediction = scored_masks(stored, meaning, protocol.name)
-        assert truth is not None
-        prediction = prediction or truth.only(())
-        if {(each.height, each.width) for each in (truth, prediction)} != {(sequence.height, sequence.width)}:
-            size = f"{sequence.width}×{sequence.height}"
-            raise not_as_scored(f"are not both {size}", sequence=sequence.name, frame=number)
-        yield FrameMasks(truth, prediction, bool(protocol.frame.max_proposals))
+    height, width = sequence.height, sequence.width
+
+    def masks_of(frame: Frame) -> Steps[FrameMasks]:
+        try:
+            truth, prediction = yield from scored_masks(frame, meaning, protocol.name)
+            assert truth is not None
+            prediction = prediction or truth.only(())
+            if {(each.height, each.width) for each in (truth, prediction)} != {(height, width)}:
+                raise not_as_scored(f"are not both {width}×{height}")
+        except VosmeterError as error:
+            raise error_of([replace(error.problems[0], sequence=sequence.name, frame=frame.number)]) from None
+        return FrameMasks(truth, prediction, bool(protocol.frame.max_proposals))
+
+    stored = (
+        Frame(number, pair.prediction.read(number) if number in needed else None, pair.truth.read(number))
+        for number in numbers
+    )
+    yield from _ahead(map(masks_of, stored), min(_BATCH_FRAMES, 1 + _BATCH_PIXELS // (height * width)))
+
+
+def _ahead(jobs: Iterator[Steps[FrameMasks]], batch_size: int) -> Iterator[FrameMasks]:
+    """The jobs' results in order. Threads stay a few batches ahead of the caller."""
+    batches: deque[Future[list[FrameMasks]]] = deque()
+    with ThreadPoolExecutor(_THREADS) as pool:
+        while batch := list(itertools.islice(jobs, batch_size)):
+            batches.append(pool.submit(together, batch))
+            if len(batches) > _THREADS:
+                yield from batches.popleft().result()
+        while batches:
+            yield from batches.popleft().result()
 
 
 def reopened(result: Result, truth: Any, prediction: Any, conversions: Conversions) -> Evaluation:

@@ -2,11 +2,10 @@
 
 import math
 
-from vosmeter_common.masks.shapes import AREA, ID, START, STOP, runs_in
+from vosmeter_common.masks.shapes import AREA, ID, START, STOP, runs_in, shared_pixels
 from vosmeter_common.native import Float32s, Float32Table, Int32s, Int32Table, helper, kernel
 from vosmeter_server.flicker.features.figures import POSE_COLUMNS, X, Y
 from vosmeter_server.flicker.features.toggles import APPEARS, find_toggles, pull
-from vosmeter_server.measures.region import shared_pixels
 
 # Columns of a table of steps: how far the centre moves, toggles left out; the pixels that differ as the masks
 # lie, and those that still differ once that move is undone; and the row of the later frame's object with

@@ -1,4 +1,4 @@
-// Unpacks the masks and the video's frames that the page carries. packing.py describes the format.
+// Unpacks the masks and the video's frames that the page carries. chunks.py describes the format.
 
 /** Remembers the last few answers of `load`. */
 function remembered(count, load) {
