@@ -66,6 +66,8 @@ class SideEvidence:
         """Some palette has the standard colours at other indices."""
         self.plain_ids: set[int] = set()
         """Of the frames with one reading, but for the greys that may be colours."""
+        self.id_count = 0
+        """How many ids there are, to within the few that readings differ by."""
         self.colours: set[tuple[int | None, int]] = set()
         self._trimmed_colours: set[tuple[int | None, int]] = set()
         self._void = {void}
@@ -103,21 +105,17 @@ class SideEvidence:
             self._has_stored_void |= bool(self._void & (stored_ids - shown_ids))
             self._stored |= stored_ids - self._void
             self._shown |= shown_ids - self._void
-            return
-        if decoded.source is Source.GREYS:
-            self._greys |= ids
-            ids -= ID_OF_GREY.keys()
-        self.plain_ids |= ids
-        self.is_telling |= bool(ids - {WHITE})
+        else:
+            if decoded.source is Source.GREYS:
+                self._greys |= ids
+                ids -= ID_OF_GREY.keys()
+            self.plain_ids |= ids
+            self.is_telling |= bool(ids - {WHITE})
+        self.id_count = len(self.plain_ids) + len(self._stored - self.plain_ids)
 
     def remember(self, decoded: Decoded) -> None:
         """Make a frame like this one no news."""
         self._last = decoded.shapes.ids, decoded.source, decoded.colouring, decoded.readings and True
-
-    @property
-    def id_count(self) -> int:
-        """How many ids there are, to within the few that readings differ by."""
-        return len(self.plain_ids) + len(self._stored - self.plain_ids)
 
     def ids(self, ids_from: IdsFrom) -> set[int]:
         """All ids but the void's."""

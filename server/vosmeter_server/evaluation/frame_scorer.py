@@ -8,10 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from vosmeter_common.errors import Problem, Reason, Side, VosmeterError, error_of, refusal
-from vosmeter_common.limits import MAX_OBJECTS
 from vosmeter_common.masks.decoded import Decoded
 from vosmeter_common.masks.decoding import RESIZE_ADVICE, decoding
-from vosmeter_common.masks.grouping import too_many_objects
 from vosmeter_common.masks.meaning import TruthKind
 from vosmeter_common.masks.shapes import TABLE_COLUMNS, Shapes, of_objects
 from vosmeter_common.native import Steps, alone, together
@@ -123,8 +121,6 @@ class FrameScorer:
         try:
             self._check_size(decoded.shapes, side)
             self.interpreter.learn(side, decoded)
-            if self.interpreter.id_count(side) > MAX_OBJECTS:
-                raise too_many_objects()
         except VosmeterError as error:
             job.note(error, side)
             return None

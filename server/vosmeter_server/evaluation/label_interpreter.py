@@ -7,10 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from vosmeter_common.errors import Reason, Side, refusal
+from vosmeter_common.limits import MAX_OBJECTS
 from vosmeter_common.masks import labels, soft
 from vosmeter_common.masks.arrays import negative_label
 from vosmeter_common.masks.decoded import WHITE, Decoded, Source
 from vosmeter_common.masks.evidence import Evidence, White, is_doubtful, may_be_colours, truth_kind
+from vosmeter_common.masks.grouping import too_many_objects
 from vosmeter_common.masks.meaning import IdsFrom, PixelMeaning, TruthKind
 from vosmeter_common.masks.shapes import ROW, START, STOP, Shapes
 from vosmeter_common.protocols import PROTOCOLS, LabelRules, Value255
@@ -98,6 +100,8 @@ class LabelInterpreter:
         if evidence.is_news(decoded):
             with self._lock:
                 self._learn_news(side, decoded)
+        if evidence.id_count > MAX_OBJECTS:
+            raise too_many_objects()
 
     def is_certain(self, truth: Decoded | None, prediction: Decoded | None) -> bool:
         """Whether a frame is to be read now, and need not wait for what later ones tell."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from vosmeter_common.native import Float64s, Int64s
 from vosmeter_server.evaluation.score_log import ScoreLog
-from vosmeter_server.measures.frame import NOBODY, PREDICTED_AREA, PREDICTED_ID, TRUTH_AREA, TRUTH_ID
+from vosmeter_server.measures.frame import NOBODY, PREDICTED_AREA, PREDICTED_ID, RIVAL, TRUTH_AREA, TRUTH_ID
 
 
 class ScoreTable:
@@ -18,19 +18,22 @@ class ScoreTable:
         self.numbers = numbers
         self._sorted_numbers = np.asarray(numbers, np.int64)
         frames, self._rows = log.scores()
-        self._indices = self.indices(frames)
+        self._indices = self._sorted_numbers.searchsorted(frames)
+        self._last_asked: tuple[Sequence[int], Int64s] = (), self._indices[:0]
         keys = (self._rows[:, TRUTH_ID].astype(np.int64) << 32) + self._rows[:, PREDICTED_ID].astype(np.int64)
         order = keys.argsort(kind="stable")
         sorted_keys = keys[order]
         starts = [0, *((sorted_keys[1:] != sorted_keys[:-1]).nonzero()[0] + 1).tolist()] if len(keys) else []
         self._rows_of: dict[tuple[int, int], Int64s] = defaultdict(lambda: order[:0])
         for start, end in pairwise([*starts, len(keys)]):
-            first = self._rows[order[start]]
+            first = self._rows[order[start]].tolist()
             self._rows_of[int(first[TRUTH_ID]), int(first[PREDICTED_ID])] = order[start:end]
 
-    def indices(self, numbers: Sequence[int] | Int64s) -> Int64s:
-        """Where these frames are among all."""
-        return self._sorted_numbers.searchsorted(numbers)
+    def indices(self, numbers: Sequence[int]) -> Int64s:
+        """Where these frames are among all. Calls share the array, so it must not be changed."""
+        if numbers != self._last_asked[0]:  # most objects are scored on the same frames
+            self._last_asked = numbers, self._sorted_numbers.searchsorted(numbers)
+        return self._last_asked[1]
 
     def sightings(self, area_column: int, among: Sequence[int]) -> dict[int, tuple[int, int]]:
         """By rising id, the first of these frames that shows it, and its area there."""
@@ -46,11 +49,15 @@ class ScoreTable:
             for each, row in sorted(firsts.items())
         }
 
+    def with_rivals(self) -> set[int]:
+        """The true ids that another predicted id fits on some frame."""
+        return set(self._rows[self._rows[:, RIVAL] != NOBODY, TRUTH_ID].astype(np.int64).tolist())
+
     def column(self, column: int, truth_id: int, predicted_id: int, absent: float | Float64s) -> Float64s:
         """One value for each frame; `absent` where the pair has no row."""
-        values = np.full(len(self.numbers), absent, np.float64)
-        rows = self._rows_of[truth_id, predicted_id]
-        values[self._indices[rows]] = self._rows[rows, column]
+        rows, values = self._rows_of[truth_id, predicted_id], np.empty(len(self.numbers))
+        values[:] = absent
+        values[self._indices[rows]] = self._rows[:, column][rows]
         return values
 
     def true_areas(self, object_id: int) -> Float64s:

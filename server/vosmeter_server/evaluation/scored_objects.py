@@ -125,9 +125,9 @@ def _objects(
 def _swaps(table: ScoreTable, objects: list[int]) -> str:
     """The objects that one other predicted id fits on most of the frames that show them."""
     swaps = {}
-    for each in objects:
+    for each in sorted(table.with_rivals().intersection(objects)):
         rivals = table.column(RIVAL, each, each, NOBODY)[table.true_areas(each) > 0]
-        usual = int(np.sort(rivals)[len(rivals) // 2]) if len(rivals) else NOBODY
+        usual = int(np.sort(rivals)[len(rivals) // 2])
         if usual != NOBODY and 2 * np.count_nonzero(rivals == usual) >= len(rivals):
             swaps[each] = usual
     # An object that is taken for one that keeps its own id is the model's mistake, and no permutation.
