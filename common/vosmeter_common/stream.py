@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from vosmeter_common import limits
 from vosmeter_common.errors import Reason, refusal
@@ -15,8 +16,7 @@ DEFAULT_TOLERANCE = 0.008
 _MOST_GROUPS, _LONGEST_TEXT = 8, 10_000
 
 
-@dataclass(frozen=True, slots=True)
-class RunBinding:
+class RunBinding(NamedTuple):
     """The run in which a sequence is stored."""
 
     run_id: str
@@ -156,7 +156,8 @@ class Frame:
     @property
     def claimed_pixels(self) -> int:
         """Unchecked, but no mask is decoded to more than it claims."""
-        return sum([masks.claimed_pixels for masks in (self.prediction, self.truth) if masks])
+        predicted = self.prediction.claimed_pixels if self.prediction else 0
+        return predicted + (self.truth.claimed_pixels if self.truth else 0)
 
 
 @dataclass(slots=True)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
 from vosmeter.files.conversions import Conversions, Renumbered, converted, converted_truth, with_void
 from vosmeter_common.datasets import Dataset, SequenceFiles
@@ -14,8 +15,7 @@ from vosmeter_common.protocols import DEFAULT_PROTOCOL, protocol_named
 from vosmeter_common.stream import Frame, SequenceConfig
 
 
-@dataclass(frozen=True)
-class Expected:
+class Expected(NamedTuple):
     """A sequence that the prediction must have: from the truth's files, or from a manifest with its size."""
 
     config: SequenceConfig

@@ -3,8 +3,8 @@
 import contextlib
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from vosmeter.files.advising import advising
 from vosmeter.files.conversions import Conversions
@@ -25,8 +25,7 @@ if TYPE_CHECKING:
 _SAME_FILES = "the truth and the prediction are the same files"
 
 
-@dataclass(frozen=True)
-class Evaluation:
+class Evaluation(NamedTuple):
     """A result, with the masks that gave it."""
 
     result: Result

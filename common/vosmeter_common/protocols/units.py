@@ -11,8 +11,7 @@ Entry = TypeVar("Entry")
 _NUMBER = re.compile(r"[0-9]{1,15}")
 
 
-@dataclass(frozen=True)
-class Metadata:
+class Metadata(NamedTuple):
     """A benchmark's JSON file with a `videos` map."""
 
     path: str
@@ -147,8 +146,7 @@ class RunLengths(NamedTuple):
     """The height and width, if the metadata states them."""
 
 
-@dataclass(frozen=True, slots=True)
-class Description:
+class Description(NamedTuple):
     """What a benchmark says of an object. `ObjectResult` explains the fields, and repeats them."""
 
     groups: tuple[str, ...] = ()

@@ -1,7 +1,6 @@
 """What a client sends on a stream, to and from protobuf."""
 
 from collections.abc import Iterable
-from dataclasses import asdict
 
 from vosmeter_common.errors import Reason, refusal
 from vosmeter_common.masks.encodings import CocoRle, LabelMap, Mask, Masks, ObjectMasks, Png, Raw, Runs
@@ -48,7 +47,7 @@ def dump_config(config: SequenceConfig) -> scorer_pb2.SequenceConfig:
         list_problems=config.list_problems,
         flicker=None if config.flicker is None else scorer_pb2.FlickerConfig(cuts=config.flicker.cuts),
         dataset=config.dataset,
-        run=None if config.run is None else scorer_pb2.RunBinding(**asdict(config.run)),
+        run=None if config.run is None else scorer_pb2.RunBinding(**config.run._asdict()),
         video=config.video and sendable(config.video),
         descriptions={each: dump_description(own) for each, own in config.descriptions.items()},
         void_value=config.void,

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import astuple, replace
+from dataclasses import replace
 from typing import Any
 
 from google.protobuf.message import Message
@@ -138,7 +138,7 @@ def load_result(message: results_pb2.SequenceResult) -> SequenceResult:
                 dict(sorted(each.t_undefined.items())),
                 each.proposal if each.HasField("proposal") else None,
                 load_figures(each.figures),
-                *astuple(load_description(each.description)),
+                *load_description(each.description),
             )
             for each in message.objects
         ),
@@ -178,9 +178,12 @@ def load_measures(messages: Iterable[results_pb2.Statistics]) -> dict[str, Stati
     """The measures in these messages, by name."""
     measures = {}
     for each in messages:
-        mean, recall, decay = map(_set_fields(each).get, ("mean", "recall", "decay"))
-        values = tuple(None if math.isnan(value) else value for value in each.values)
-        measures[each.measure] = Statistics(mean, recall, decay, values)
+        measures[each.measure] = Statistics(
+            each.mean if each.HasField("mean") else None,
+            each.recall if each.HasField("recall") else None,
+            each.decay if each.HasField("decay") else None,
+            tuple([None if math.isnan(value) else value for value in each.values]),
+        )
     return measures
 
 

@@ -1,14 +1,13 @@
 """Truth that the server supplies."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from vosmeter_common.masks.decoded import Decoded
 from vosmeter_common.masks.meaning import PixelMeaning
 
 
-@dataclass(frozen=True)
-class SuppliedTruth:
+class SuppliedTruth(NamedTuple):
     """A sequence's ground truth, where the stream brings none. The config must declare the frames."""
 
     read: Callable[[int], Decoded]
