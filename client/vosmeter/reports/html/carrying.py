@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from vosmeter.files.scoring import Evaluation
 from vosmeter.reports.html.packing import CHUNK_FRAMES, PackedObject, packed_objects
+from vosmeter.reports.pictures.prefetching import prefetched
 from vosmeter.reports.pictures.series import ObjectSeries, usual_area
 from vosmeter.reports.pictures.video import Videos
 
@@ -87,18 +88,22 @@ def _add_masks(
 def _packed_in_turn(
     objects: Sequence[ObjectSeries], methods: Sequence[Evaluation]
 ) -> Iterator[tuple[ObjectSeries, PackedObject]]:
-    """Each object with its masks. A sequence is read once, when its first object comes up."""
+    """Each object with its masks. A sequence is read once, shortly before its first object comes up."""
     results = [{each.name: each for each in method.result.sequences} for method in methods]
     pairs = [{each.config.name: each for each in method.pairing.pairs} for method in methods]
     in_sequence: dict[str, list[ObjectSeries]] = {}
     for each in objects:
         in_sequence.setdefault(each.sequence.name, []).append(each)
+
+    def pack(name: str) -> dict[ObjectSeries, PackedObject]:
+        files = [(result[name], pair[name]) for result, pair in zip(results, pairs, strict=True)]
+        return packed_objects(in_sequence[name], files)
+
+    sequences = prefetched(pack, in_sequence)
     packed: dict[ObjectSeries, PackedObject] = {}
     for each in objects:
         if each not in packed:
-            name = each.sequence.name
-            files = [(result[name], pair[name]) for result, pair in zip(results, pairs, strict=True)]
-            packed |= packed_objects(in_sequence[name], files)
+            packed |= next(sequences)
         yield each, packed.pop(each)
 
 

@@ -1,9 +1,7 @@
 """A scored sequence's masks, read again as J and F saw them."""
 
 import itertools
-from collections import deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -11,6 +9,7 @@ from vosmeter.files.conversions import Conversions
 from vosmeter.files.inputs import open_inputs
 from vosmeter.files.pairing import Pair
 from vosmeter.files.scoring import Evaluation, paired, score
+from vosmeter.reports.pictures.prefetching import prefetched
 from vosmeter_common.errors import Reason, VosmeterError, error_of, refusal
 from vosmeter_common.masks.shapes import Shapes
 from vosmeter_common.native import Int32Table, Steps, together
@@ -19,8 +18,6 @@ from vosmeter_common.results import ObjectResult, Result, SequenceResult
 from vosmeter_common.sequence_masks import scored_masks, settled_meaning
 from vosmeter_common.stream import Frame
 
-# Two threads decode about as fast as their caller packs or paints.
-_THREADS = 2
 _BATCH_FRAMES, _BATCH_PIXELS = 16, 2**22
 
 
@@ -60,19 +57,10 @@ def read_masks(sequence: SequenceResult, pair: Pair, numbers: Sequence[int]) -> 
         Frame(number, pair.prediction.read(number) if number in needed else None, pair.truth.read(number))
         for number in numbers
     )
-    yield from _ahead(map(masks_of, stored), min(_BATCH_FRAMES, 1 + _BATCH_PIXELS // (height * width)))
-
-
-def _ahead(jobs: Iterator[Steps[FrameMasks]], batch_size: int) -> Iterator[FrameMasks]:
-    """The jobs' results in order. Threads stay a few batches ahead of the caller."""
-    batches: deque[Future[list[FrameMasks]]] = deque()
-    with ThreadPoolExecutor(_THREADS) as pool:
-        while batch := list(itertools.islice(jobs, batch_size)):
-            batches.append(pool.submit(together, batch))
-            if len(batches) > _THREADS:
-                yield from batches.popleft().result()
-        while batches:
-            yield from batches.popleft().result()
+    jobs, batch_size = map(masks_of, stored), min(_BATCH_FRAMES, 1 + _BATCH_PIXELS // (height * width))
+    batches = (list(itertools.islice(jobs, batch_size)) for _ in numbers[::batch_size])
+    for batch in prefetched(together, batches):
+        yield from batch
 
 
 def reopened(result: Result, truth: Any, prediction: Any, conversions: Conversions) -> Evaluation:
