@@ -20,7 +20,10 @@ SPARE_EDGES = 4
 
 
 def flat_runs(labels: NDArray[Any], room: int = 2**14) -> tuple[NDArray[Any], NDArray[np.uint32]]:
-    """The value and the length of each run of a non-empty array, in row order. `room` is a first guess."""
+    """The value and the length of each run of a non-empty array, in row order.
+
+    `room` is how many runs to allocate for at first.
+    """
     pixels = np.ascontiguousarray(labels).reshape(-1)
     values, lengths = np.empty(room, pixels.dtype), np.empty(room + 1 + SPARE_EDGES, np.int32)
     count = _find_runs(pixels.view(np.uint8), pixels.itemsize, values.view(np.uint8), lengths)
@@ -33,7 +36,7 @@ def _find_runs(data: Bytes, itemsize: int, values: Bytes, lengths: Int32s) -> in
 
     The tests hold it against NumPy's `!=`.
     """
-    edges = lengths  # each gives way to its run's length
+    edges = lengths  # one array: each run's start is overwritten by its length
     count = _find_pixel_edges(data, itemsize, edges) - 1
     if count * itemsize > len(values):
         return count

@@ -67,7 +67,7 @@ def collect(
 def shapes_of_runs(
     height: int, width: int, labels: NDArray[Any], lengths: NDArray[np.uint32]
 ) -> Steps[Shapes]:
-    """The shapes of a label map's runs, which go on across rows. They are refused unless they fill it."""
+    """The shapes of a label map's runs, which go on across rows. They must fill the frame exactly."""
     arguments = labels.astype(np.int32), lengths.view(np.int32), height, width
     try:
         return (yield from collect(height, width, len(labels) + height, _split_at_rows.later, *arguments))

@@ -16,17 +16,13 @@ from vosmeter_common.wire.status import reason_named
 from vosmeter_common.wire.v1 import results_pb2, scorer_pb2
 
 
-def _set_fields(message: Message) -> dict[str, Any]:
-    return {field.name: value for field, value in message.ListFields()}
-
-
 def _slots(record: Any) -> dict[str, Any]:
     """These records name their fields as their messages do."""
     return {name: getattr(record, name) for name in record.__slots__}
 
 
 def _record(kind: type[Any], message: Message, **defaults: Any) -> Any:
-    known = {name: value for name, value in _set_fields(message).items() if name in kind.__slots__}
+    known = {field.name: value for field, value in message.ListFields() if field.name in kind.__slots__}
     return kind(**defaults | known)
 
 

@@ -52,7 +52,7 @@ class SharedWorkers(Workers):
         super().__init__(count)
         self._task_threads = [_started_thread(index) for index in range(self.count + _SPARE)]
         self._idle = list(self._task_threads)
-        """The last is used next, since its memory is warm. One pool would go round all its threads."""
+        """The one that worked last is used next, since its memory is still in the processor's cache."""
         self._changed = threading.Condition(threading.Lock())
         self._waiting: dict[Hashable, deque[_Task]] = {}
         """By caller, the next one first."""

@@ -4,7 +4,6 @@ import base64
 import io
 import json
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 from vosmeter.files.scoring import Evaluation
@@ -117,19 +116,17 @@ def _add_video(carried: Carried, videos: Videos, room: float) -> None:
         (each.sequence.video, each.frames[index]): (each.sequence.width, each.sequence.height)
         for each, index in places
     }
-    wanted, side = list(sizes), _VIDEO_SIDE // (1 if len(sizes) <= _MOST_LARGE_PICTURES else 2)
-    with ThreadPoolExecutor(4) as pool:
-        for batch in (wanted[start : start + 64] for start in range(0, len(wanted), 64)):
-            jpegs = pool.map(
-                lambda frame: _jpeg(videos, frame[0], frame[1], _halved(sizes[frame], side)), batch
-            )
-            for (video, number), jpeg in zip(batch, jpegs, strict=True):
-                if jpeg is None:
-                    continue
-                if (room := room - len(jpeg) - _ENTRY_BYTES) < 0:
-                    carried.lacks_video = True
-                    return
-                carried.jpegs.setdefault(video, {})[number] = jpeg
+    side = _VIDEO_SIDE // (1 if len(sizes) <= _MOST_LARGE_PICTURES else 2)
+    jpegs = prefetched(
+        lambda frame: _jpeg(videos, *frame, _halved(sizes[frame], side)), sizes, threads=4, ahead=64
+    )
+    for (video, number), jpeg in zip(sizes, jpegs, strict=True):
+        if jpeg is None:
+            continue
+        if (room := room - len(jpeg) - _ENTRY_BYTES) < 0:
+            carried.lacks_video = True
+            return
+        carried.jpegs.setdefault(video, {})[number] = jpeg
 
 
 def _jpeg(videos: Videos, video: str, number: int, size: tuple[int, int]) -> str | None:

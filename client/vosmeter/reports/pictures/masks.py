@@ -18,6 +18,7 @@ from vosmeter_common.results import ObjectResult, Result, SequenceResult
 from vosmeter_common.sequence_masks import scored_masks, settled_meaning
 from vosmeter_common.stream import Frame
 
+# Frames are decoded in batches, and large ones in smaller batches, which bounds the memory.
 _BATCH_FRAMES, _BATCH_PIXELS = 16, 2**22
 
 

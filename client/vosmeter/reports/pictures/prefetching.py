@@ -7,16 +7,17 @@ from typing import TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-_THREADS = 2
 
 
-def prefetched(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """`map` on threads. Unlike a pool's, it takes only a few items more than the caller has asked for."""
+def prefetched(
+    function: Callable[[Item], Result], items: Iterable[Item], *, threads: int = 2, ahead: int = 2
+) -> Iterator[Result]:
+    """The function's result for each item, in order. Threads work on up to `ahead` further items."""
     pending: deque[Future[Result]] = deque()
-    with ThreadPoolExecutor(_THREADS) as pool:
+    with ThreadPoolExecutor(threads) as pool:
         for item in items:
             pending.append(pool.submit(function, item))
-            if len(pending) > _THREADS:
+            if len(pending) > ahead:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

@@ -1,9 +1,7 @@
 """A video of the truth and the methods side by side, with each frame's scores. Needs OpenCV."""
 
 import math
-from collections import deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +10,7 @@ from PIL import Image
 
 from vosmeter.files.streaming import OnProgress
 from vosmeter.reports.pictures.masks import FrameMasks
+from vosmeter.reports.pictures.prefetching import prefetched
 from vosmeter.reports.render.lettering import label, legend, line_height
 from vosmeter.reports.render.painting import Pixels, Size
 from vosmeter.reports.render.scene import TRUTH, Scene
@@ -21,7 +20,7 @@ from vosmeter_common.errors import Reason, refusal
 CODECS = {".mp4": "mp4v", ".webm": "VP80", ".avi": "MJPG"}
 _INK, _PAPER = (235, 238, 243), (44, 50, 60)
 _GAP, _SCREEN_WIDTH = 3, 1920
-_PAINTERS, _FRAMES_AHEAD = 2, 4
+_FRAMES_AHEAD = 4
 
 
 def opencv() -> Any:
@@ -112,13 +111,8 @@ class _Layout:
 
     def frames(self, numbers: Sequence[int]) -> Iterator[Pixels]:
         """Each frame in BGR. Other threads paint the next ones while the caller encodes."""
-        ahead: deque[Future[Pixels]] = deque()
-        with ThreadPoolExecutor(_PAINTERS) as pool:
-            for number, masks in zip(numbers, self._scene.masks(numbers), strict=True):
-                ahead.append(pool.submit(self._frame, number, masks))
-                if len(ahead) > _FRAMES_AHEAD:
-                    yield ahead.popleft().result()
-            yield from (each.result() for each in ahead)
+        frames = zip(numbers, self._scene.masks(numbers), strict=True)
+        return prefetched(lambda each: self._frame(*each), frames, ahead=_FRAMES_AHEAD)
 
     def _frame(self, number: int, masks: Sequence[FrameMasks]) -> Pixels:
         cv2, frame, size, width = opencv(), self._blank.copy(), self._font_size, self._scene.size[0]
